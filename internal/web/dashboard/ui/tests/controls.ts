@@ -18,3 +18,11 @@ export async function choose(page: Page, menu: Locator | string | RegExp, item: 
   await (typeof menu === "string" || menu instanceof RegExp ? button(page, menu) : menu).click();
   await page.getByRole("menu").getByText(item, { exact: true }).click();
 }
+
+export function heading(page: Page, name: string | RegExp): Locator {
+  return page.getByRole("heading", { level: 1, name, exact: true });
+}
+
+export function row(page: Page, text: string): Locator {
+  return page.getByRole("row").filter({ hasText: text });
+}

@@ -2,7 +2,8 @@ import { createHmac } from "node:crypto";
 import { createSocket, type RemoteInfo } from "node:dgram";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer as createTcpServer, type AddressInfo, type Socket } from "node:net";
+import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 
 interface Receiver extends AsyncDisposable {
@@ -31,6 +32,41 @@ export async function startReceiver(): Promise<Receiver> {
       return received.map(({ content, signatures }) =>
         signatures.includes(createHmac("sha256", key).update(content).digest("base64")),
       );
+    },
+    [Symbol.asyncDispose]: () => server[Symbol.asyncDispose](),
+  };
+}
+
+export interface MailServer extends AsyncDisposable {
+  url: string;
+  /** The first link into the dashboard in the latest mail to that address. */
+  linkFor: (address: string) => string;
+}
+
+/** An SMTP server on loopback that keeps what it is given. */
+export async function startMailServer(): Promise<MailServer> {
+  const mails: string[] = [];
+  const server = createTcpServer((socket: Socket) => {
+    let mail: string | undefined;
+    socket.write("220 ready\r\n");
+    const lines = createInterface({ input: socket, crlfDelay: Infinity });
+    lines.on("error", () => socket.destroy());
+    lines.on("line", (line) => {
+      if (mail !== undefined && line !== ".") return void (mail += `${line}\n`);
+      // This undoes the line breaks of quoted-printable text.
+      if (mail !== undefined) mails.push(mail.replaceAll("=\n", ""));
+      mail = line === "DATA" ? "" : undefined;
+      socket.write(`${line === "DATA" ? 354 : line === "QUIT" ? 221 : 250} ok\r\n`);
+    });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return {
+    url: `smtp://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    linkFor: (address: string) => {
+      const mail = mails.findLast((text) => text.includes(`To: <${address}>`));
+      const link = /\/app\/\S+#\S+/.exec(mail ?? "")?.[0];
+      if (!link) throw new Error(`No link was mailed to ${address}.`);
+      return link;
     },
     [Symbol.asyncDispose]: () => server[Symbol.asyncDispose](),
   };

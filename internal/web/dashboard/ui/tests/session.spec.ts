@@ -1,12 +1,8 @@
-import type { Locator, Page } from "@playwright/test";
-import { choose } from "./controls";
+import type { Page } from "@playwright/test";
+import { choose, heading } from "./controls";
 import { checkPage, expect, test, type Account } from "./fixture";
 
 const password = "a long enough password";
-
-function heading(page: Page, name: string | RegExp): Locator {
-  return page.getByRole("heading", { level: 1, name, exact: true });
-}
 
 function newEmail(): string {
   return `newcomer-${crypto.randomUUID().slice(0, 8)}@example.com`;

@@ -1,6 +1,11 @@
 import type { JSX } from "preact";
 import { Globe } from "lucide-preact";
-import { AllDomainsDocument, MarkDomainVerifiedDocument, type AdminDomainFragment } from "../api/operations";
+import {
+  AllDomainsDocument,
+  MarkDomainVerifiedDocument,
+  RemoveDomainClaimDocument,
+  type AdminDomainFragment,
+} from "../api/operations";
 import { useAction } from "../api/useAction";
 import { usePages } from "../api/usePages";
 import { Badge } from "../kit/Badge";
@@ -21,6 +26,19 @@ export function AllDomainsPage(): JSX.Element {
   const [{ host }, setSearch] = useSearch();
   const domains = usePages(AllDomainsDocument, { host }, (result) => result.allDomains);
   const verification = useAction(MarkDomainVerifiedDocument);
+  const removal = useAction(RemoveDomainClaimDocument);
+
+  async function remove({ id, host, status, workspaceName }: AdminDomainFragment): Promise<void> {
+    const effect =
+      status === "VERIFIED"
+        ? "Every link on it stops working, and its codes stay taken."
+        : "Its TXT record will no longer verify it.";
+    const body = `${effect} The audit log of ${workspaceName} records this.`;
+    const sure = await confirm({ title: `Remove ${host}?`, body, action: "Remove", danger: true });
+    if (!sure || !(await removal.run({ id }))) return;
+    toast(`Removed ${host}`);
+    domains.change((rows) => rows.filter((row) => row.id !== id));
+  }
 
   async function askToVerify(domain: AdminDomainFragment): Promise<void> {
     const body = "Its workspace gets the host without proving that it controls the DNS.";
@@ -70,13 +88,18 @@ export function AllDomainsPage(): JSX.Element {
               cell: (domain) => domain.createdAt && formatDate(domain.createdAt),
             },
           ]}
-          actions={(domain) =>
-            domain.status === "PENDING" && (
-              <Button small disabled={verification.busy} onClick={() => void askToVerify(domain)}>
-                Mark verified
+          actions={(domain) => (
+            <div class="actions">
+              {domain.status === "PENDING" && (
+                <Button small disabled={verification.busy} onClick={() => void askToVerify(domain)}>
+                  Mark verified
+                </Button>
+              )}
+              <Button small aria-label={`Remove ${domain.host}`} onClick={() => void remove(domain)}>
+                Remove
               </Button>
-            )
-          }
+            </div>
+          )}
         />
       </Card>
     </Page>

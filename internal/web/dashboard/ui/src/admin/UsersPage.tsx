@@ -1,14 +1,22 @@
 import type { JSX } from "preact";
-import { Gauge, UserCheck, UserX, Users } from "lucide-preact";
+import { Gauge, Shield, ShieldOff, Trash2, UserCheck, UserX, Users } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { AllUsersDocument, SetUserSuspendedDocument, type AdminUserFragment } from "../api/operations";
+import {
+  AllUsersDocument,
+  DeleteUserDocument,
+  SetUserAdminDocument,
+  SetUserSuspendedDocument,
+  type AdminUserFragment,
+} from "../api/operations";
 import { useAction } from "../api/useAction";
 import { usePages } from "../api/usePages";
+import { DeletedBadge } from "../deletion/DeletedBadge";
+import { DeletedMenu } from "../deletion/DeletedMenu";
 import { Badge } from "../kit/Badge";
 import { Card } from "../kit/Card";
 import { confirm } from "../kit/confirm";
 import { Empty } from "../kit/Empty";
-import { formatDate, sentence } from "../kit/format";
+import { formatDate, formatPeriod, sentence } from "../kit/format";
 import { Menu } from "../kit/Menu";
 import { useSearch } from "../kit/navigation";
 import { Page } from "../kit/Page";
@@ -24,6 +32,8 @@ export function UsersPage(): JSX.Element {
   const [{ email }, setSearch] = useSearch();
   const users = usePages(AllUsersDocument, { email }, (result) => result.allUsers);
   const suspension = useAction(SetUserSuspendedDocument);
+  const appointment = useAction(SetUserAdminDocument);
+  const deletion = useAction(DeleteUserDocument);
   const [planning, setPlanning] = useState<AdminUserFragment>();
 
   function changed(user: AdminUserFragment): void {
@@ -46,19 +56,52 @@ export function UsersPage(): JSX.Element {
     changed(outcome.user);
   }
 
+  async function toggleAdmin(user: AdminUserFragment): Promise<void> {
+    const admin = !user.admin;
+    const sure = await confirm({
+      title: admin ? `Make ${user.email} an admin?` : `Remove ${user.email} as an admin?`,
+      body: admin
+        ? "An admin can suspend and delete any user or workspace, and appoint or remove other admins."
+        : "They keep their account and their roles in workspaces.",
+      action: admin ? "Make admin" : "Remove as admin",
+      danger: !admin,
+    });
+    const outcome = sure ? await appointment.run({ userId: user.id, admin }) : null;
+    if (!outcome?.user) return;
+    toast(`${user.email} is ${admin ? "now" : "no longer"} an admin`);
+    changed(outcome.user);
+  }
+
+  async function remove({ id, email }: AdminUserFragment): Promise<void> {
+    const body = `Their sessions and keys stop at once, and their links stay. You can recover them here for ${formatPeriod(viewer.installation.trashSeconds)}. Then their name and address are erased.`;
+    const sure = await confirm({ title: `Delete ${email}?`, body, action: "Delete", danger: true });
+    if (!sure || !(await deletion.run({ id }))) return;
+    toast(`Deleted ${email}`);
+    users.reload();
+  }
+
   function menu(user: AdminUserFragment): JSX.Element {
-    const plan = { label: "Change plan", icon: Gauge, onSelect: (): void => setPlanning(user) };
+    const { id, email, erasesAt } = user;
+    if (erasesAt)
+      return <DeletedMenu kind="user" id={id} name={email} erasesAt={erasesAt} onChanged={users.reload} />;
+    const role = user.admin
+      ? { label: "Remove as admin", icon: ShieldOff }
+      : { label: "Make admin", icon: Shield };
     const access = user.suspended
       ? { label: "Reinstate", icon: UserCheck }
       : { label: "Suspend", icon: UserX, danger: true };
+    const forAnyone = [
+      { label: "Change plan", icon: Gauge, onSelect: () => setPlanning(user) },
+      { ...role, onSelect: () => toggleAdmin(user) },
+    ];
+    const forOthers = [
+      { ...access, onSelect: () => toggleSuspension(user) },
+      { label: "Delete", icon: Trash2, danger: true, onSelect: () => remove(user) },
+    ];
     return (
       <Menu
-        label={`Actions for ${user.email}`}
-        items={
-          user.id === viewer.user.id
-            ? [plan]
-            : [plan, { ...access, onSelect: () => void toggleSuspension(user) }]
-        }
+        label={`Actions for ${email}`}
+        items={id === viewer.user.id ? forAnyone : [...forAnyone, ...forOthers]}
       />
     );
   }
@@ -89,8 +132,13 @@ export function UsersPage(): JSX.Element {
                     <span class="admin-name">{user.email}</span>
                     {user.admin && <Badge tone="accent">Admin</Badge>}
                     {user.suspended && <Badge tone="danger">Suspended</Badge>}
+                    {user.erasesAt && <DeletedBadge erasesAt={user.erasesAt} />}
                   </div>
-                  <div class="muted small">{user.name}</div>
+                  <div class="muted small">
+                    {[user.name, user.singleSignOn && "Single sign-on", user.secondFactor && "Second factor"]
+                      .filter(Boolean)
+                      .join(" · ")}
+                  </div>
                 </div>
               ),
             },

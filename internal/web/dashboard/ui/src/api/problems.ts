@@ -12,6 +12,7 @@ export interface Problems {
 
 export interface UserError {
   field?: string[] | null;
+  code?: string;
   message: string;
 }
 

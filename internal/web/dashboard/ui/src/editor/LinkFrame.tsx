@@ -8,7 +8,7 @@ import { Empty } from "../kit/Empty";
 import { Loaded } from "../kit/Loaded";
 import { Page } from "../kit/Page";
 import { Tabs } from "../kit/Tabs";
-import { shortName } from "../kit/format";
+import { formatDate, shortName } from "../kit/format";
 import { href } from "../kit/navigation";
 import { LinkMarks } from "../links/LinkMarks";
 import { useViewer } from "../session/viewer";
@@ -82,6 +82,11 @@ export function LinkFrame({ id, tab, revision, children }: Props): JSX.Element {
           <CornerDownRight size={16} aria-hidden="true" />
           <WebAddress url={link.url} inert={link.status === "BLOCKED"} class="truncate" />
         </div>
+        {link.createdBy && (
+          <p class="muted small wrap-anywhere">
+            Made by {link.createdBy} on {formatDate(link.createdAt)}
+          </p>
+        )}
       </div>
       <LinkNotices link={link} />
       <Tabs

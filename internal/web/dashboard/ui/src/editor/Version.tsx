@@ -27,7 +27,9 @@ interface Props {
 
 export function Version({ version, previous, current, onRestore }: Props): JSX.Element {
   const created = version.kinds.includes("CREATED");
-  const changes = (created ? differingFields(undefined, version.link) : version.fields).map((field) =>
+  const edited = version.fields.filter((field) => field !== "workspace");
+  const moved = edited.length < version.fields.length;
+  const changes = (created ? differingFields(undefined, version.link) : edited).map((field) =>
     changeOf(field, previous?.link, version.link),
   );
   const actor = version.actorName ?? (created ? null : "Hopline");
@@ -36,7 +38,11 @@ export function Version({ version, previous, current, onRestore }: Props): JSX.E
     <li class="history-version">
       <div class="spread">
         <div class="wrap-anywhere">
-          <strong>{version.kinds.map((kind) => events[kind]).join(", ")}</strong>
+          <strong>
+            {version.kinds
+              .map((kind) => (moved && kind === "UPDATED" ? "Moved to another workspace" : events[kind]))
+              .join(", ")}
+          </strong>
           {actor && ` by ${actor}`}
           <div class="muted small">
             Version {version.revision} · <Time at={version.at} />

@@ -46,6 +46,12 @@ export function formatAgo(iso: string): string {
   return seconds > 5 ? "in under a minute" : "just now";
 }
 
+/** "30 days" or "12 hours", rounded down. */
+export function formatPeriod(seconds: number): string {
+  const [unit, size] = secondsIn.find(([, size]) => size <= Math.min(seconds, 86_400)) ?? ["second", 1];
+  return plural(Math.floor(seconds / size), unit);
+}
+
 export function formatBytes(bytes: number): string {
   if (bytes < 1024) return plural(bytes, "byte");
   const power = Math.min(4, Math.floor(Math.log2(bytes) / 10));

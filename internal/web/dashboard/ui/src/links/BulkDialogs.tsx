@@ -9,6 +9,7 @@ import { plural } from "../kit/format";
 import { FormDialog } from "../kit/FormDialog";
 import { TextField } from "../kit/TextField";
 import type { Edit } from "./bulk";
+import { useBulkForm } from "./useBulkForm";
 import type { LinkActions } from "./useLinkActions";
 
 interface Props {
@@ -36,27 +37,13 @@ function EditDialog({
   edit,
   children,
 }: EditProps): JSX.Element {
-  const [error, setError] = useState<string>();
-  const [busy, setBusy] = useState(false);
-
-  async function submit(): Promise<void> {
-    if (typeof edit === "string") return setError(edit);
-    setBusy(true);
-    const { changed, refused } = await actions.edit(links, edit, verb);
-    setBusy(false);
-    const reasons = new Set(refused.map(({ message }) => message));
-    if (changed.size > 0 || reasons.size > 1) return onClose();
-    // One reason for every link points at the input, so the form stays open with it.
-    actions.dismiss();
-    setError([...reasons][0]);
-  }
-
+  const { submit, busy, error } = useBulkForm(actions, onClose);
   return (
     <FormDialog
       title={`${title} ${plural(links.length, "link")}`}
       action={action}
       mutation={{ busy, problems: noProblems }}
-      onSubmit={submit}
+      onSubmit={() => submit(typeof edit === "string" ? edit : actions.edit(links, edit, verb))}
       onClose={onClose}
     >
       {children(error)}

@@ -20,7 +20,13 @@ function either(yes: string, no: string): Option<string>[] {
   ];
 }
 
-export function FilterPanel({ domains }: { domains: string[] }): JSX.Element {
+export function FilterPanel({
+  domains,
+  creators,
+}: {
+  domains: string[];
+  creators: Option<string>[];
+}): JSX.Element {
   const hosts = [location.hostname, ...domains].map((host) => ({ value: host, label: host }));
   return (
     <div class="links-filters panel" role="group" aria-label="Filters">
@@ -29,6 +35,7 @@ export function FilterPanel({ domains }: { domains: string[] }): JSX.Element {
       <ChoiceFilter name="clicked" label="Clicks" choices={either("Clicked", "Never clicked")} />
       <ChoiceFilter name="broken" label="Destination" choices={either("Broken", "Not broken")} />
       {domains.length > 0 && <ChoiceFilter name="domain" label="Domain" choices={hosts} />}
+      <ChoiceFilter name="creator" label="Made by" choices={creators} />
       <ExactFilter name="externalId" label="External ID" />
     </div>
   );

@@ -7,11 +7,13 @@ import { SelectField } from "../kit/SelectField";
 import { FilterPanel } from "./FilterPanel";
 import { describeFilters, filterOf, noFilters, orderOf, orders } from "./listing";
 import { SearchField } from "./SearchField";
+import { useCreators } from "./useCreators";
 
 export function LinkToolbar({ domains }: { domains: string[] }): JSX.Element {
   const [search, setSearch] = useSearch();
   const [open, setOpen] = useState(false);
-  const applied = describeFilters(filterOf(search));
+  const creators = useCreators(search.creator, open);
+  const applied = describeFilters(filterOf(search), creators);
   return (
     <div class="links-tools">
       <div class="links-toolbar">
@@ -32,7 +34,7 @@ export function LinkToolbar({ domains }: { domains: string[] }): JSX.Element {
           onValue={(order) => setSearch({ sort: order === "NEWEST" ? undefined : order.toLowerCase() })}
         />
       </div>
-      {open && <FilterPanel domains={domains} />}
+      {open && <FilterPanel domains={domains} creators={creators} />}
       {applied.length > 0 && (
         <div class="row">
           {applied.map(({ value, label }) => (

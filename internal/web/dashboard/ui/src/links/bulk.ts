@@ -1,6 +1,7 @@
 import { currentWorkspace, request, type Operation } from "../api/client";
 import {
   BulkDeleteLinksDocument,
+  BulkMoveLinksDocument,
   BulkUpdateLinksDocument,
   type ListedLinkFragment,
   type UpdateLinkInput,
@@ -41,6 +42,10 @@ export function editLinks(links: NamedLink[], edit: Edit): Promise<Outcome> {
 
 export function deleteLinks(links: NamedLink[]): Promise<Outcome> {
   return inBatches(links, BulkDeleteLinksDocument, {});
+}
+
+export function moveLinks(links: NamedLink[], toWorkspaceId: string): Promise<Outcome> {
+  return inBatches(links, BulkMoveLinksDocument, { toWorkspaceId });
 }
 
 /** Runs a mutation that takes $ids on all the links. A call that fails refuses every link of its batch. */

@@ -26,6 +26,7 @@ export const noFilters: Search = {
   broken: undefined,
   domain: undefined,
   externalId: undefined,
+  creator: undefined,
 };
 
 const flags = new Map<string | undefined, boolean>([
@@ -44,6 +45,7 @@ export function filterOf(search: Search): LinkFilter {
     broken: flags.get(search.broken),
     domain: search.domain || undefined,
     externalId: search.externalId || undefined,
+    creatorId: search.creator || undefined,
   };
 }
 
@@ -56,7 +58,7 @@ export function isFiltered(filter: LinkFilter): boolean {
 }
 
 /** Each filter in force, under the name of its URL parameter. The search has its own field. */
-export function describeFilters(filter: LinkFilter): Option<string>[] {
+export function describeFilters(filter: LinkFilter, creators: Option<string>[]): Option<string>[] {
   const labels = {
     tag: filter.tag && `Tag: ${filter.tag}`,
     status: filter.status && `Status: ${statusLabels[filter.status]}`,
@@ -64,6 +66,8 @@ export function describeFilters(filter: LinkFilter): Option<string>[] {
     broken: filter.broken != null && (filter.broken ? "Broken" : "Not broken"),
     domain: filter.domain && `Domain: ${filter.domain}`,
     externalId: filter.externalId && `External ID: ${filter.externalId}`,
+    creator:
+      filter.creatorId && `Made by: ${creators.find(({ value }) => value === filter.creatorId)?.label}`,
   };
   return Object.entries(labels).flatMap(([value, label]) => (label ? [{ value, label }] : []));
 }

@@ -3,7 +3,7 @@ import type { ListedLinkFragment } from "../api/operations";
 import type { Pages } from "../api/usePages";
 import { toast } from "../kit/toast";
 import { announceDeletion, confirmDeletion } from "../trash/actions";
-import { deleteLinks, editLinks, type Edit, type Outcome, type Refusal } from "./bulk";
+import { deleteLinks, editLinks, moveLinks, type Edit, type Outcome, type Refusal } from "./bulk";
 import { nameOf } from "./LinkNames";
 import type { Selector } from "./useSelection";
 
@@ -11,6 +11,7 @@ export interface LinkActions {
   /** `verb` is the change in the past tense, such as "Tagged". */
   edit(links: ListedLinkFragment[], edit: Edit, verb: string): Promise<Outcome>;
   setDisabled(links: ListedLinkFragment[], disabled: boolean): void;
+  move(links: ListedLinkFragment[], to: { id: string; name: string }): Promise<Outcome>;
   remove(links: ListedLinkFragment[]): void;
   dismiss(): void;
 }
@@ -57,6 +58,8 @@ export function useLinkActions(change: Pages<ListedLinkFragment>["change"], sele
       edit,
       setDisabled: (links, disabled) =>
         void edit(links, { input: { disabled } }, disabled ? "Disabled" : "Enabled"),
+      move: (links, to) =>
+        apply(links, moveLinks(links, to.id), (done) => toast(`Moved ${nameOf(done)} to ${to.name}`)),
       remove: (links) => void remove(links),
       dismiss: () => setRefused([]),
     };

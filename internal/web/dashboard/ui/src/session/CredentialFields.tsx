@@ -1,8 +1,16 @@
 import type { VNode } from "preact";
+import { useEffect, useId } from "preact/hooks";
 import { TextField } from "../kit/TextField";
 import type { Binding } from "../kit/useFields";
 
-export function EmailField(props: Binding<string>): VNode {
+type EmailProps = Binding<string> & {
+  label?: string;
+  hint?: string;
+  autocomplete?: string;
+  required?: boolean;
+};
+
+export function EmailField(props: EmailProps): VNode {
   return (
     <TextField
       label="E-mail address"
@@ -28,6 +36,28 @@ export function NewPasswordField(props: Binding<string> & { label: string }): VN
       hint={props.error ? undefined : "At least 10 characters."}
       required
       {...props}
+    />
+  );
+}
+
+/** Takes the focus when it appears, since it is the one thing left to fill in. */
+export function CodeField({
+  hint = "From your authenticator app, or a recovery code.",
+  ...binding
+}: Binding<string> & { hint?: string }): VNode {
+  const id = useId();
+  useEffect(() => document.getElementById(id)?.focus(), [id]);
+  return (
+    <TextField
+      id={id}
+      label="Code"
+      name="code"
+      autocomplete="one-time-code"
+      autocapitalize="off"
+      spellcheck={false}
+      hint={hint}
+      required
+      {...binding}
     />
   );
 }

@@ -1,9 +1,11 @@
+import { Building2 } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { toApiError } from "../api/error";
 import {
   SessionAcceptInvitationDocument,
   SessionInvitationDocument,
+  SessionSignOnInvitedDocument,
   SessionViewerDocument,
   type Role,
 } from "../api/operations";
@@ -15,10 +17,12 @@ import { ButtonLink } from "../kit/ButtonLink";
 import { Form } from "../kit/Form";
 import { Loaded } from "../kit/Loaded";
 import { href, useNavigate } from "../kit/navigation";
+import { Notice } from "../kit/Notice";
 import { Page } from "../kit/Page";
 import { useStore } from "../kit/store";
 import { toast } from "../kit/toast";
 import { SignedInAs } from "./SignedInAs";
+import { SignInChoices } from "./SignInChoices";
 import { SignInForm } from "./SignInForm";
 import { SignUpForm } from "./SignUpForm";
 import { useFragmentToken } from "./useFragmentToken";
@@ -54,12 +58,29 @@ function AcceptForm({ token }: { token: string }): VNode {
   );
 }
 
+function SignOnForm({ token }: { token: string }): VNode {
+  const { run, busy, problems } = useMutation(SessionSignOnInvitedDocument);
+
+  async function start(): Promise<void> {
+    const payload = await run({ invitation: token });
+    if (payload?.url) location.assign(payload.url);
+  }
+
+  return (
+    <Form onSubmit={start} problems={problems}>
+      <Button class="session-submit" type="submit" tone="primary" icon={Building2} busy={busy}>
+        Join with single sign-on
+      </Button>
+    </Form>
+  );
+}
+
 /** Both forms are drawn here, because going to /sign-in would move the token out of the fragment. */
-function SignUpOrSignIn({ token }: { token: string }): VNode {
+function SignUpOrSignIn({ token, email }: { token: string; email?: string }): VNode {
   const [hasAccount, setHasAccount] = useState(false);
   return (
     <>
-      {hasAccount ? <SignInForm /> : <SignUpForm invitation={token} />}
+      {hasAccount ? <SignInForm email={email} /> : <SignUpForm invitation={token} email={email} />}
       <p class="session-aside">
         {hasAccount ? "New here? " : "Already have an account? "}
         <button type="button" onClick={() => setHasAccount(!hasAccount)}>
@@ -80,7 +101,7 @@ function Invitation({ token }: { token: string }): VNode {
       </Page>
     );
   }
-  const { invitation } = query.data;
+  const { invitation, installation } = query.data;
   if (!invitation) {
     return (
       <Page
@@ -95,7 +116,18 @@ function Invitation({ token }: { token: string }): VNode {
   }
   return (
     <Page title={`Join ${invitation.workspaceName}`} description={offers[invitation.role]}>
-      {userId ? <AcceptForm token={token} /> : <SignUpOrSignIn token={token} />}
+      {invitation.email && (
+        <Notice>
+          <span class="wrap-anywhere">This invitation is only for {invitation.email}.</span>
+        </Notice>
+      )}
+      {userId ? (
+        <AcceptForm token={token} />
+      ) : (
+        <SignInChoices installation={installation} signOn={<SignOnForm token={token} />}>
+          <SignUpOrSignIn token={token} email={invitation.email ?? undefined} />
+        </SignInChoices>
+      )}
     </Page>
   );
 }

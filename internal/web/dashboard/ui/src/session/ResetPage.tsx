@@ -4,10 +4,11 @@ import {
   SessionInstallationDocument,
   SessionRequestResetDocument,
   SessionResetPasswordDocument,
+  type SessionInstallationQuery,
 } from "../api/operations";
 import { signOut } from "../api/tokens";
 import { useMutation } from "../api/useMutation";
-import { useQuery } from "../api/useQuery";
+import { useQuery, type Query } from "../api/useQuery";
 import { Button } from "../kit/Button";
 import { Form } from "../kit/Form";
 import { Loaded } from "../kit/Loaded";
@@ -45,13 +46,14 @@ function RequestForm(): VNode {
   );
 }
 
-function ResetRequest(): VNode {
-  const query = useQuery(SessionInstallationDocument, {});
+function ResetRequest({ query }: { query: Query<SessionInstallationQuery> }): VNode {
   return (
     <Page title="Reset your password">
       <Loaded query={query}>
         {({ installation }) =>
-          installation.passwordResetByMail ? (
+          !installation.passwords ? (
+            <Notice title="This installation uses no passwords">Sign in with single sign-on.</Notice>
+          ) : installation.passwordResetByMail ? (
             <RequestForm />
           ) : (
             <Notice title="This installation sends no mail">
@@ -98,5 +100,7 @@ function NewPassword({ token }: { token: string }): VNode {
 
 export function ResetPage(): VNode {
   const token = useFragmentToken();
-  return token ? <NewPassword key={token} token={token} /> : <ResetRequest />;
+  const query = useQuery(SessionInstallationDocument, {});
+  const usable = token && query.data?.installation.passwords;
+  return usable ? <NewPassword key={token} token={token} /> : <ResetRequest query={query} />;
 }

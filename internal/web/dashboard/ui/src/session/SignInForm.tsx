@@ -1,32 +1,27 @@
 import type { VNode } from "preact";
-import { withCookieLock } from "../api/cookieLock";
 import { SessionSignInDocument } from "../api/operations";
 import { suspensionReason, beginSession } from "../api/tokens";
-import { useMutation } from "../api/useMutation";
 import { Button } from "../kit/Button";
 import { Form } from "../kit/Form";
 import { href } from "../kit/navigation";
-import { Notice } from "../kit/Notice";
-import { useStore } from "../kit/store";
 import { TextField } from "../kit/TextField";
 import { useFields } from "../kit/useFields";
-import { EmailField } from "./CredentialFields";
+import { CodeField, EmailField } from "./CredentialFields";
+import { useSignIn } from "./useSignIn";
 import "./session.css";
 
-export function SignInForm(): VNode {
-  const { run, busy, problems } = useMutation(SessionSignInDocument);
-  const [values, bind] = useFields({ email: "", password: "" }, problems);
-  const suspension = useStore(suspensionReason);
+export function SignInForm({ email = "" }: { email?: string }): VNode {
+  const { run, busy, problems, needsCode } = useSignIn(SessionSignInDocument);
+  const [values, bind] = useFields({ email, password: "", code: "" }, problems);
 
   async function signIn(): Promise<void> {
     suspensionReason.set(undefined);
-    const payload = await withCookieLock(() => run(values));
+    const payload = await run(values);
     if (payload?.session) beginSession(payload.session);
   }
 
   return (
-    <Form onSubmit={signIn} problems={problems} shown={["email", "password"]}>
-      {suspension && <Notice tone="danger">{suspension}</Notice>}
+    <Form onSubmit={signIn} problems={problems} shown={["email", "password", "code"]}>
       <EmailField {...bind("email")} />
       <TextField
         label="Password"
@@ -36,6 +31,7 @@ export function SignInForm(): VNode {
         required
         {...bind("password")}
       />
+      {needsCode && <CodeField {...bind("code")} />}
       <Button class="session-submit" type="submit" tone="primary" busy={busy}>
         Sign in
       </Button>

@@ -1,22 +1,33 @@
 import type { VNode } from "preact";
 import { SessionInstallationDocument } from "../api/operations";
 import { useQuery } from "../api/useQuery";
+import { Loaded } from "../kit/Loaded";
 import { href, useSearch } from "../kit/navigation";
 import { Page } from "../kit/Page";
+import { SignInChoices } from "./SignInChoices";
 import { SignInForm } from "./SignInForm";
+import { SignOnLink } from "./SignOnLink";
 import { useLeaveWhenSignedIn } from "./useLeaveWhenSignedIn";
 
 export function SignInPage(): VNode | null {
   const leaving = useLeaveWhenSignedIn();
   const [{ next }] = useSearch();
-  const offers = useQuery(SessionInstallationDocument, leaving ? null : {}).data?.installation;
+  const query = useQuery(SessionInstallationDocument, leaving ? null : {});
+  const offers = query.data?.installation;
+  const signUp = offers?.openSignUp && offers.passwords;
   if (leaving) return null;
   return (
     <Page title="Sign in">
-      <SignInForm />
-      {(offers?.openSignUp || offers?.anonymousLinks) && (
+      <Loaded query={query}>
+        {({ installation }) => (
+          <SignInChoices installation={installation} signOn={<SignOnLink next={next} />}>
+            <SignInForm />
+          </SignInChoices>
+        )}
+      </Loaded>
+      {(signUp || offers?.anonymousLinks) && (
         <div class="session-footer">
-          {offers.openSignUp && (
+          {signUp && (
             <p class="session-aside">
               New here? <a href={href("/sign-up", { next })}>Create an account</a>
             </p>

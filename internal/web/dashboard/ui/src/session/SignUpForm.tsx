@@ -11,9 +11,9 @@ import { useFields } from "../kit/useFields";
 import { EmailField, NewPasswordField } from "./CredentialFields";
 import "./session.css";
 
-export function SignUpForm({ invitation }: { invitation?: string }): VNode {
+export function SignUpForm({ invitation, email = "" }: { invitation?: string; email?: string }): VNode {
   const { run, busy, problems } = useMutation(SessionSignUpDocument);
-  const [values, bind] = useFields({ email: "", name: "", password: "" }, problems);
+  const [values, bind] = useFields({ email, name: "", password: "" }, problems);
   const navigate = useNavigate();
 
   async function signUp(): Promise<void> {

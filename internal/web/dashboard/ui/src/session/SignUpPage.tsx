@@ -5,6 +5,7 @@ import { Loaded } from "../kit/Loaded";
 import { href, useSearch } from "../kit/navigation";
 import { Notice } from "../kit/Notice";
 import { Page } from "../kit/Page";
+import { SignOnLink } from "./SignOnLink";
 import { SignUpForm } from "./SignUpForm";
 import { useLeaveWhenSignedIn } from "./useLeaveWhenSignedIn";
 
@@ -17,7 +18,9 @@ export function SignUpPage(): VNode | null {
     <Page title="Create an account">
       <Loaded query={query}>
         {({ installation }) =>
-          installation.openSignUp ? (
+          !installation.passwords ? (
+            <SignOnLink next={next} />
+          ) : installation.openSignUp ? (
             <SignUpForm />
           ) : (
             <Notice title="Sign-up is by invitation">

@@ -1,7 +1,11 @@
 import { useCallback, useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { setCurrentWorkspace, request, workspaceRefusals } from "../api/client";
 import { toApiError, type ApiError } from "../api/error";
-import { SessionViewerDocument, type SessionViewerQuery } from "../api/operations";
+import {
+  AnonymousWorkspaceDocument,
+  SessionViewerDocument,
+  type SessionViewerQuery,
+} from "../api/operations";
 import { refresh } from "../api/tokens";
 import { cancelConfirmation } from "../kit/confirm";
 import { useNavigate, useSearch } from "../kit/navigation";
@@ -19,15 +23,24 @@ export interface ViewerSession {
   reload: () => void;
 }
 
+type Answer = SessionViewerQuery & { managesAnonymous: boolean };
+
 /**
- * Gets the viewer in the first of `wanted` that they belong to, or else in the server's choice.
+ * Gets the viewer in the first of `wanted` that they may act in, or else in the server's choice.
  * It names no workspace at first, because naming one that the user is not in is refused outright.
  */
-async function fetchViewer(wanted: (string | null)[], signal: AbortSignal): Promise<SessionViewerQuery> {
+async function fetchViewer(wanted: (string | null)[], signal: AbortSignal): Promise<Answer> {
   const first = await request(SessionViewerDocument, {}, { workspace: null, signal });
-  const workspace = wanted.find((id) => first.memberships?.nodes.some((node) => node.workspace.id === id));
-  if (!workspace || first.viewer?.workspace?.id === workspace) return first;
-  return request(SessionViewerDocument, {}, { workspace, signal });
+  const isJoined = (id: string): boolean =>
+    Boolean(first.memberships?.nodes.some((node) => node.workspace.id === id));
+  const anonymous =
+    first.viewer?.admin && wanted.some((id) => id && !isJoined(id))
+      ? (await request(AnonymousWorkspaceDocument, {}, { workspace: null, signal })).anonymousWorkspace?.id
+      : undefined;
+  const workspace = wanted.find((id) => id && (isJoined(id) || id === anonymous));
+  if (!workspace || first.viewer?.workspace?.id === workspace) return { ...first, managesAnonymous: false };
+  const named = await request(SessionViewerDocument, {}, { workspace, signal });
+  return { ...named, managesAnonymous: workspace === anonymous };
 }
 
 /** Follows the address's `workspace` parameter, so navigating is the way to switch workspace. */
@@ -36,7 +49,7 @@ export function useViewerSession(userId: string): ViewerSession {
   const [search, setSearch] = useSearch();
   const named = search.workspace || null;
   const latestNamed = useLatest(named);
-  const [answer, setAnswer] = useState<SessionViewerQuery & { asked: string | null }>();
+  const [answer, setAnswer] = useState<Answer & { asked: string | null }>();
   const [error, setError] = useState<ApiError>();
   const shown = useRef<string | null>(null);
   const running = useRef<AbortController | null>(null);
@@ -100,7 +113,9 @@ export function useViewerSession(userId: string): ViewerSession {
     const { user, scopes } = answer.viewer;
     const workspace = answer.viewer.workspace ?? noWorkspace;
     const memberships = answer.memberships?.nodes ?? [];
-    return { ...answer.viewer, user, workspace, memberships, reload, can: (scope) => scopes.includes(scope) };
+    const { installation, managesAnonymous } = answer;
+    const can: Viewer["can"] = (scope) => scopes.includes(scope);
+    return { ...answer.viewer, user, installation, workspace, managesAnonymous, memberships, reload, can };
   }, [answer, reload]);
 
   // An address that was typed without a workspace gains one, so that it can be shared.

@@ -1,11 +1,15 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Plan, Role, Scope } from "../api/operations";
+import type { InstallationOffersFragment, OwnUserFragment, Role, Scope } from "../api/operations";
 
 export interface Viewer {
-  user: { id: string; email: string; name: string; plan: Plan };
+  user: OwnUserFragment;
+  installation: InstallationOffersFragment;
   /** This is `noWorkspace` for a user who belongs to none. */
-  workspace: { id: string; name: string; suspended: boolean };
+  workspace: { id: string; name: string; suspended: boolean; requiresSecondFactor: boolean };
+  /** True while an admin acts in the workspace of anonymous links, which has no members. */
+  managesAnonymous: boolean;
+  needsSecondFactor: boolean;
   memberships: { role: Role; workspace: { id: string; name: string } }[];
   admin: boolean;
   canCreateWorkspace: boolean;
@@ -14,7 +18,12 @@ export interface Viewer {
   reload: () => void;
 }
 
-export const noWorkspace: Viewer["workspace"] = { id: "", name: "No workspace", suspended: false };
+export const noWorkspace: Viewer["workspace"] = {
+  id: "",
+  name: "No workspace",
+  suspended: false,
+  requiresSecondFactor: false,
+};
 
 export const ViewerContext = createContext<Viewer | null>(null);
 

@@ -43,9 +43,13 @@ export function InvitationsCard({ pages }: { pages: Pages<Invitation> }): VNode 
         }
         rowKey={(row) => row.id}
         columns={[
+          {
+            header: "For",
+            cell: (row) => <span class="wrap-anywhere">{row.email ?? "Anyone with the link"}</span>,
+          },
           { header: "Role", cell: (row) => <Badge>{sentence(row.role)}</Badge> },
           { header: "Created", wide: true, cell: (row) => <Time at={row.createdAt} /> },
-          { header: "Expires", cell: (row) => <Time at={row.expiresAt} ago /> },
+          { header: "Expires", wide: true, cell: (row) => <Time at={row.expiresAt} ago /> },
         ]}
         actions={(row) => (
           <Button small onClick={() => void revoke(row)}>

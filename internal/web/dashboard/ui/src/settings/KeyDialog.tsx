@@ -5,6 +5,7 @@ import { useMutation } from "../api/useMutation";
 import { FormDialog } from "../kit/FormDialog";
 import { SelectField } from "../kit/SelectField";
 import { TextField } from "../kit/TextField";
+import { useViewer } from "../session/viewer";
 import { ChecklistField } from "./ChecklistField";
 import { scopeChoices } from "./scopes";
 import { SecretDialog } from "./SecretDialog";
@@ -29,6 +30,7 @@ function expiryOf(lifetime: string, lastDay: string): string | null {
 }
 
 export function KeyDialog({ onCreated, onClose }: { onCreated: () => void; onClose: () => void }): VNode {
+  const { can } = useViewer();
   const [name, setName] = useState("");
   const [scopes, setScopes] = useState<Scope[]>(["READ_LINKS", "CREATE_LINKS"]);
   const [lifetime, setLifetime] = useState("never");
@@ -76,7 +78,7 @@ export function KeyDialog({ onCreated, onClose }: { onCreated: () => void; onClo
           setScopes(chosen);
           create.reset();
         }}
-        options={scopeChoices}
+        options={scopeChoices.filter(({ value }) => can(value))}
         error={problems.at("scopes")}
       />
       <div class="fields">

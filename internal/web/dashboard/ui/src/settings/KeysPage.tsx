@@ -14,6 +14,7 @@ import { Page } from "../kit/Page";
 import { PagedTable } from "../kit/PagedTable";
 import { Time } from "../kit/Time";
 import { toast } from "../kit/toast";
+import { useViewer } from "../session/viewer";
 import { KeyDialog } from "./KeyDialog";
 import { scopeLabel } from "./scopes";
 import "./settings.css";
@@ -21,6 +22,7 @@ import "./settings.css";
 type Key = ApiKeyRowFragment;
 
 export function KeysPage(): VNode {
+  const seesAll = useViewer().can("MANAGE");
   const keys = usePages(ApiKeyListDocument, {}, (result) => result.apiKeys);
   const revocation = useAction(RevokeApiKeyDocument);
   const [creating, setCreating] = useState(false);
@@ -51,7 +53,7 @@ export function KeysPage(): VNode {
   return (
     <Page
       title="API keys"
-      description="Let a program work in this workspace, through GraphQL or REST."
+      description={`Let a program work in this workspace, through GraphQL or REST.${seesAll ? "" : " You see only your own keys."}`}
       actions={
         <Button tone="primary" icon={Plus} onClick={() => setCreating(true)}>
           Create key
@@ -70,6 +72,7 @@ export function KeysPage(): VNode {
           rowKey={(key) => key.id}
           columns={[
             { header: "Key", cell: (key) => <Summary apiKey={key} /> },
+            { header: "Made by", wide: true, cell: (key) => <span class="wrap-anywhere">{maker(key)}</span> },
             { header: "Last used", wide: true, cell: lastUse },
             { header: "Expires", wide: true, cell: expiry },
           ]}
@@ -89,10 +92,14 @@ function Summary({ apiKey }: { apiKey: Key }): VNode {
       </span>
       <span class="muted small">{apiKey.scopes.map(scopeLabel).join(", ")}</span>
       <span class="muted small settings-phone-only">
-        Last used: {lastUse(apiKey)} · Expires: {expiry(apiKey)}
+        Made by: {maker(apiKey)} · Last used: {lastUse(apiKey)} · Expires: {expiry(apiKey)}
       </span>
     </div>
   );
+}
+
+function maker(key: Key): string {
+  return key.makerEmail ?? (key.makerId ? "Erased user" : "Admin key");
 }
 
 function lastUse(key: Key): VNode | string {

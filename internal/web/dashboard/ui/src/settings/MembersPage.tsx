@@ -1,4 +1,4 @@
-import { LogOut, Pencil, Trash2, UserPlus } from "lucide-preact";
+import { Link, LogOut, Pencil, Trash2, UserPlus } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import {
@@ -44,7 +44,7 @@ export function MembersPage(): VNode {
         <>
           <p>
             Their API keys and invitations are revoked, and their webhooks stop until an owner takes them
-            over. Their links stay.
+            over. <a href={href("/", { creator: member.userId })}>Their links</a> stay.
           </p>
           <MadeByMember userId={member.userId} canTakeOver />
         </>
@@ -64,13 +64,19 @@ export function MembersPage(): VNode {
     else invitations.reload();
   }
 
+  function factor(member: Member): VNode {
+    if (member.secondFactor) return <Badge tone="ok">On</Badge>;
+    return viewer.workspace.requiresSecondFactor ? <Badge tone="warn">Missing</Badge> : <Badge>Off</Badge>;
+  }
+
   function actions(member: Member): VNode {
     const change = { label: "Change role", icon: Pencil, onSelect: (): void => setChanging(member) };
+    const links = { label: "See their links", icon: Link, href: href("/", { creator: member.userId }) };
     const out =
       member.userId === viewer.user.id
         ? { label: "Leave workspace", icon: LogOut, href: href("/settings") }
         : { label: "Remove", icon: Trash2, danger: true, onSelect: (): void => void remove(member) };
-    return <Menu label={`Actions for ${member.email}`} items={[change, out]} />;
+    return <Menu label={`Actions for ${member.email}`} items={[links, change, out]} />;
   }
 
   return (
@@ -99,6 +105,7 @@ export function MembersPage(): VNode {
               cell: (member) => <Person member={member} own={member.userId === viewer.user.id} />,
             },
             { header: "Role", cell: (member) => <Badge>{sentence(member.role)}</Badge> },
+            { header: "Second factor", wide: true, cell: factor },
             { header: "Joined", wide: true, cell: (member) => formatDate(member.joinedAt) },
           ]}
           actions={actions}
@@ -120,6 +127,7 @@ function Person({ member, own }: { member: Member; own: boolean }): VNode {
         {member.name || member.email} {own && <span class="muted">(you)</span>}
       </strong>
       {member.name && <span class="muted small">{member.email}</span>}
+      <span class="muted small settings-phone-only">Second factor: {member.secondFactor ? "on" : "off"}</span>
     </div>
   );
 }

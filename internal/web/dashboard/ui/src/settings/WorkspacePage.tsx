@@ -1,5 +1,6 @@
-import { LogOut } from "lucide-preact";
+import { LogOut, Trash2 } from "lucide-preact";
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import {
   LeaveOwnWorkspaceDocument,
   RenameOwnWorkspaceDocument,
@@ -9,6 +10,7 @@ import {
 import { useAction } from "../api/useAction";
 import { useMutation } from "../api/useMutation";
 import { useQuery } from "../api/useQuery";
+import { DeleteWorkspaceDialog } from "../deletion/DeleteWorkspaceDialog";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { Card } from "../kit/Card";
@@ -24,6 +26,7 @@ import { toast } from "../kit/toast";
 import { useViewer } from "../session/viewer";
 import { MadeByMember } from "./MadeByMember";
 import { NameForm } from "./NameForm";
+import { SecondFactorRuleCard } from "./SecondFactorRuleCard";
 import "./settings.css";
 
 export function WorkspacePage(): VNode {
@@ -70,6 +73,7 @@ export function WorkspacePage(): VNode {
           </>
         )}
       </Loaded>
+      {viewer.can("MANAGE") && <SecondFactorRuleCard />}
       <Card
         title="Leave this workspace"
         description="Your links stay. The API keys and invitations that you made are revoked, and your webhooks stop until an owner takes them over. The last owner cannot leave."
@@ -80,7 +84,32 @@ export function WorkspacePage(): VNode {
           </Button>
         </div>
       </Card>
+      {viewer.can("MANAGE") && <DeleteCard />}
     </Page>
+  );
+}
+
+function DeleteCard(): VNode {
+  const { workspace } = useViewer();
+  const [deleting, setDeleting] = useState(false);
+  return (
+    <Card
+      title="Delete this workspace"
+      description="All its links stop redirecting. To keep some, first move them to another workspace."
+    >
+      <div class="row">
+        <Button tone="danger" icon={Trash2} onClick={() => setDeleting(true)}>
+          Delete workspace
+        </Button>
+      </div>
+      {deleting && (
+        <DeleteWorkspaceDialog
+          workspace={workspace}
+          undoneAt="on your account’s page"
+          onClose={() => setDeleting(false)}
+        />
+      )}
+    </Card>
   );
 }
 

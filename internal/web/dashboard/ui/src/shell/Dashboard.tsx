@@ -1,4 +1,4 @@
-import { Compass, Lock, type LucideIcon } from "lucide-preact";
+import { Compass, Lock, ShieldCheck, type LucideIcon } from "lucide-preact";
 import type { VNode } from "preact";
 import { ProxyNotice } from "../admin/ProxyNotice";
 import { ButtonLink } from "../kit/ButtonLink";
@@ -29,6 +29,28 @@ function UnavailablePage(props: { title: string; icon: LucideIcon; reason: strin
   );
 }
 
+function SecondFactorNeeded(): VNode {
+  const setUp = (
+    <ButtonLink tone="primary" href={href("/account")}>
+      Set one up
+    </ButtonLink>
+  );
+  return (
+    <Page title="Second factor needed">
+      <Card>
+        <Empty
+          icon={ShieldCheck}
+          title={`${useViewer().workspace.name} requires a second factor`}
+          action={setUp}
+        >
+          Its members sign in with a code from an authenticator app. You can work here as soon as you have
+          one.
+        </Empty>
+      </Card>
+    </Page>
+  );
+}
+
 function CurrentPage({ addressed, error, reload }: ViewerSession): VNode {
   const viewer = useViewer();
   const path = usePath();
@@ -52,13 +74,14 @@ function CurrentPage({ addressed, error, reload }: ViewerSession): VNode {
           title="No access"
           icon={Lock}
           reason="This page is in a workspace that you do not belong to"
-          advice={`You are signed in as ${viewer.user.email}. Ask whoever sent you the address for an invitation.`}
+          advice={`You are signed in as ${viewer.user.email}. Ask whoever sent you the address for an invitation. If the workspace was deleted, an owner can recover it on their account’s page.`}
         />
       );
     }
     if (viewer.workspace === noWorkspace) return <NoWorkspace />;
   }
   if (mayOpen(viewer, route)) return <LazyPage key={path} route={route} />;
+  if (viewer.needsSecondFactor && isInWorkspace(route)) return <SecondFactorNeeded />;
 
   const [reason, advice] =
     route.need === "ADMIN"
@@ -68,7 +91,9 @@ function CurrentPage({ addressed, error, reload }: ViewerSession): VNode {
             "This workspace is suspended",
             "Its links are blocked until an admin reinstates it. You can switch to another.",
           ]
-        : ["Your role does not allow this page", "An owner of this workspace can change your role."];
+        : viewer.managesAnonymous
+          ? ["Anonymous links have no such page", "Switch to a workspace that you belong to."]
+          : ["Your role does not allow this page", "An owner of this workspace can change your role."];
   return <UnavailablePage title="No access" icon={Lock} reason={reason} advice={advice} />;
 }
 

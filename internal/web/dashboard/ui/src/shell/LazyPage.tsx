@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useState } from "preact/hooks";
 import { Card } from "../kit/Card";
 import { Failure } from "../kit/Failure";
+import { focusFirstField } from "../kit/focus";
 import { Loading } from "../kit/Loading";
 import { Page } from "../kit/Page";
 import type { Match, PageComponent, Route } from "./routes";
@@ -38,11 +39,7 @@ export function LazyPage({ route: { pattern, load, id } }: { route: Match }): VN
     );
   }, [pattern, load]);
 
-  // A browser honours autofocus only once for each page load. A toast's Undo keeps the focus.
-  useLayoutEffect(() => {
-    if (document.activeElement?.closest(".toast")) return;
-    document.querySelector<HTMLElement>("main [autofocus]")?.focus({ preventScroll: true });
-  }, [Content]);
+  useLayoutEffect(focusFirstField, [Content]);
 
   if (missing)
     return (

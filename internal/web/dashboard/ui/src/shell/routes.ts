@@ -22,6 +22,8 @@ export interface Match extends Route {
 const table: [string, Need, Route["load"]][] = [
   ["/sign-in", "ANYONE", async () => (await import("../session/SignInPage")).SignInPage],
   ["/sign-up", "ANYONE", async () => (await import("../session/SignUpPage")).SignUpPage],
+  ["/finish-sign-in", "ANYONE", async () => (await import("../session/FinishSignInPage")).FinishSignInPage],
+  ["/confirm-email", "ANYONE", async () => (await import("../session/ConfirmEmailPage")).ConfirmEmailPage],
   ["/invite", "ANYONE", async () => (await import("../session/InvitationPage")).InvitationPage],
   ["/reset", "ANYONE", async () => (await import("../session/ResetPage")).ResetPage],
   ["/shorten", "ANYONE", async () => (await import("../anonymous/ShortenPage")).ShortenPage],
@@ -45,10 +47,10 @@ const table: [string, Need, Route["load"]][] = [
   ["/import", "CREATE_LINKS", async () => (await import("../transfer/ImportsPage")).ImportsPage],
   ["/import/:id", "CREATE_LINKS", async () => (await import("../transfer/ImportPage")).ImportPage],
   ["/export", "READ_LINKS", async () => (await import("../transfer/ExportPage")).ExportPage],
-  ["/account", "USER", async () => (await import("../settings/AccountPage")).AccountPage],
+  ["/account", "USER", async () => (await import("../account/AccountPage")).AccountPage],
   ["/settings", "MEMBER", async () => (await import("../settings/WorkspacePage")).WorkspacePage],
   ["/settings/members", "MANAGE", async () => (await import("../settings/MembersPage")).MembersPage],
-  ["/settings/keys", "MANAGE", async () => (await import("../settings/KeysPage")).KeysPage],
+  ["/settings/keys", "CREATE_LINKS", async () => (await import("../settings/KeysPage")).KeysPage],
   ["/settings/domains", "MANAGE", async () => (await import("../settings/DomainsPage")).DomainsPage],
   ["/settings/utm", "READ_LINKS", async () => (await import("../editor/UtmTemplatesPage")).UtmTemplatesPage],
   [
@@ -93,6 +95,6 @@ export function isInWorkspace({ need }: Route): boolean {
 
 export function mayOpen(viewer: Viewer, { need }: Route): boolean {
   if (need === "ANYONE" || need === "USER") return true;
-  if (need === "MEMBER") return viewer.workspace !== noWorkspace;
+  if (need === "MEMBER") return viewer.workspace !== noWorkspace && !viewer.managesAnonymous;
   return need === "ADMIN" ? viewer.admin : viewer.can(need);
 }

@@ -19,7 +19,7 @@ interface Props {
 }
 
 export function TrashList({ links, pages }: Props): JSX.Element {
-  const { can } = useViewer();
+  const { can, managesAnonymous } = useViewer();
   const editable = can("CHANGE_LINKS");
   const [selection, selector] = useSelection(links);
   const selected = links.filter(({ id }) => selection.has(id));
@@ -52,7 +52,7 @@ export function TrashList({ links, pages }: Props): JSX.Element {
             <Button icon={RotateCcw} busy={busy} onClick={() => void run(recover, selected)}>
               Recover
             </Button>
-            {can("MANAGE") && (
+            {(can("MANAGE") || managesAnonymous) && (
               <Button icon={Trash2} busy={busy} onClick={() => void eraseSelected()}>
                 Erase
               </Button>

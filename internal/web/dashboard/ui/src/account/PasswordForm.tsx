@@ -1,41 +1,14 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { ChangeAccountPasswordDocument, RenameAccountDocument } from "../api/operations";
+import { ChangeAccountPasswordDocument } from "../api/operations";
 import { useMutation } from "../api/useMutation";
 import { Button } from "../kit/Button";
-import { Card } from "../kit/Card";
 import { Form } from "../kit/Form";
-import { sentence } from "../kit/format";
-import { Page } from "../kit/Page";
 import { TextField } from "../kit/TextField";
 import { toast } from "../kit/toast";
 import { useFields } from "../kit/useFields";
-import { useViewer } from "../session/viewer";
-import { NameForm } from "./NameForm";
-import "./settings.css";
 
-export function AccountPage(): VNode {
-  const { user } = useViewer();
-  const rename = useMutation(RenameAccountDocument);
-  return (
-    <Page title="Account" description="These settings are yours, in every workspace.">
-      <Card title="Profile">
-        <dl class="settings-facts">
-          <dt>E-mail</dt>
-          <dd>{user.email}</dd>
-          <dt>Plan</dt>
-          <dd>{sentence(user.plan)}</dd>
-        </dl>
-        <NameForm label="Your name" current={user.name} mutation={rename} />
-      </Card>
-      <Card title="Password" description="Changing it signs you out everywhere else. API keys go on working.">
-        <PasswordForm email={user.email} />
-      </Card>
-    </Page>
-  );
-}
-
-function PasswordForm({ email }: { email: string }): VNode {
+export function PasswordForm({ email, onChanged }: { email: string; onChanged: () => void }): VNode {
   const [mismatch, setMismatch] = useState<string>();
   const change = useMutation(ChangeAccountPasswordDocument);
   const [{ currentPassword, newPassword, repeated }, bind, reset] = useFields(
@@ -49,6 +22,7 @@ function PasswordForm({ email }: { email: string }): VNode {
     if (!same || !(await change.run({ currentPassword, newPassword }))) return;
     reset();
     toast("Password changed");
+    onChanged();
   }
 
   return (
