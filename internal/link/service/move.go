@@ -16,7 +16,7 @@ func (s *Service) Move(ctx context.Context, caller auth.Caller, ids []link.ID, t
 	if err := checkBulk(caller, EraseScope(caller), ids); err != nil {
 		return nil, err
 	}
-	if err := s.store.Workspaces.CheckMove(ctx, caller, caller.Workspace, to); err != nil {
+	if err := s.CheckMove(ctx, caller, to); err != nil {
 		return nil, err
 	}
 	refusals, err := s.refusalsOfHosts(ctx, ids, to)
@@ -41,6 +41,11 @@ func (s *Service) Move(ctx context.Context, caller auth.Caller, ids []link.ID, t
 		s.store.OnMove(ctx, moved)
 	}
 	return results, err
+}
+
+// CheckMove refuses a caller who may move no link from their current workspace to that one.
+func (s *Service) CheckMove(ctx context.Context, caller auth.Caller, to auth.WorkspaceID) error {
+	return s.store.Workspaces.CheckMove(ctx, caller, caller.Workspace, to)
 }
 
 // refusalsOfHosts returns a refusal for each of the links' branded domains that the workspace has not verified.

@@ -199,6 +199,9 @@ func (a *api) moveLink(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if err := a.Links.CheckMove(r.Context(), r.caller, to); err != nil {
+		return reply{}, err
+	}
 	found, err := a.locate(r, service.EraseScope(r.caller))
 	if err != nil {
 		return reply{}, err
