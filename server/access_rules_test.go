@@ -326,6 +326,7 @@ var rules = map[string]rule{
 
 	"GET /api/v1/openapi.json":               {needs: anyone},
 	"POST /api/v1/links":                     {needs: creators, call: longURL},
+	"POST /api/v1/links/{code}/move":         {needs: owners, call: `{"to_workspace_id": "<secondWorkspace>"}`},
 	"POST /api/v1/links/bulk":                {needs: creators, call: `{"links": [` + longURL + `]}`},
 	"POST /api/v1/shorten":                   {needs: creators, call: longURL},
 	"GET /api/v1/links":                      {needs: readers},

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -187,6 +188,23 @@ func TestABrandedLinkMovesAfterItsDomain(t *testing.T) {
 	old.mustMove(next.Workspace, branded.ID)
 	s.at(brand).location("menu")
 	next.awaitTotals(2, 0)
+}
+
+func TestAnAdminMovesTheLinksOfAnyWorkspace(t *testing.T) {
+	t.Parallel()
+	s := migrated(t).server()
+	first, second, heir := s.owner("first@example.com"), s.owner("second@example.com"), s.owner("heir@example.com")
+	shorten := func(m member) string { return m.mustCreate(vars{"url": "https://example.com/"}).ID }
+	trashed := shorten(first)
+	first.must(withID("deleteLink", trashed))
+	assert.Equal(t, []string{"", "", "INVALID toWorkspaceId", "NOT_FOUND id"}, s.moveLinks(heir.Workspace, shorten(first), shorten(second), shorten(heir), trashed))
+	assert.Equal(t, []int{0, 0, 3}, []int{first.linkCount(), second.linkCount(), heir.linkCount()})
+	testenv.Eventually(t, "its owner can see what happened", func() bool { return slices.Contains(second.actionsIn("auditLog"), "link.moved_out") })
+
+	blocked := shorten(first)
+	s.must(fmt.Sprintf(`setWorkspaceSuspended(workspaceId: %q, suspended: true)`, first.Workspace))
+	move := fmt.Sprintf(`mutation { moveLinks(ids: [%q], toWorkspaceId: %q) { userErrors { code } } }`, blocked, heir.Workspace)
+	assert.Equal(t, "FORBIDDEN", s.refusal(move, nil), "a move lifts no suspension")
 }
 
 func TestAnAdminMovesAnAnonymousLink(t *testing.T) {

@@ -938,7 +938,7 @@ type Mutation {
     ids: [ID!]!
   ): DeleteLinksPayload!
 
-  "Takes up to 1,000 links of this workspace to another, with their codes, history and clicks. One result per id, in order. For an owner of both workspaces, or an installation admin who manages this one."
+  "Takes up to 1,000 links of this workspace to another, with their codes, history and clicks. One result per id, in order. For an owner of both workspaces, or an installation admin, who may name any workspace's links."
   moveLinks(
     "The links' ` + "`" + `id` + "`" + `s."
     ids: [ID!]!

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -11,23 +12,33 @@ import (
 )
 
 // Move takes live links from the caller's workspace to another, as they are: with their codes, restrictions,
-// blocks and history. Their clicks follow in the background. Its results are like those of [Service.UpdateMany].
+// blocks and history. An admin reaches the links of every workspace. Their clicks follow in the background.
+// Its results are like those of [Service.UpdateMany].
 func (s *Service) Move(ctx context.Context, caller auth.Caller, ids []link.ID, to auth.WorkspaceID) ([]link.Result, error) {
-	if err := checkBulk(caller, EraseScope(caller), ids); err != nil {
+	scope := auth.Manage
+	if caller.Has(auth.Admin) {
+		scope = auth.Admin
+	}
+	if err := checkBulk(caller, scope, ids); err != nil {
 		return nil, err
 	}
-	if err := s.CheckMove(ctx, caller, to); err != nil {
+	sources, err := s.checkSources(ctx, caller, ids, to)
+	if err != nil {
 		return nil, err
 	}
-	refusals, err := s.refusalsOfHosts(ctx, ids, to)
+	hosts, err := s.refusalsOfHosts(ctx, ids, to)
 	if err != nil {
 		return nil, err
 	}
 	how := chargedEdit(caller, func(d *store.Document, now time.Time) error {
+		refusal, checked := sources[d.Workspace]
+		if !checked {
+			return link.NotFound("id") // Someone else has just moved it.
+		}
 		d.Move(to, now)
-		return refusals[d.ID.Host()]
+		return cmp.Or(refusal, hosts[d.ID.Host()])
 	})
-	how.Scope = EraseScope(caller)
+	how.Scope, how.AnyWorkspace = scope, scope == auth.Admin
 	results, err := s.rewriteEach(ctx, ids, how)
 	var moved []link.ID
 	for i, result := range results {
@@ -46,6 +57,26 @@ func (s *Service) Move(ctx context.Context, caller auth.Caller, ids []link.ID, t
 // CheckMove refuses a caller who may move no link from their current workspace to that one.
 func (s *Service) CheckMove(ctx context.Context, caller auth.Caller, to auth.WorkspaceID) error {
 	return s.store.Workspaces.CheckMove(ctx, caller, caller.Workspace, to)
+}
+
+// checkSources returns each workspace that the links may come from, with the refusal of its links or nil.
+// If there is only one, its refusal is that of the whole call.
+func (s *Service) checkSources(ctx context.Context, caller auth.Caller, ids []link.ID, to auth.WorkspaceID) (_ map[auth.WorkspaceID]error, err error) {
+	sources := []auth.WorkspaceID{caller.Workspace}
+	if caller.Has(auth.Admin) {
+		if sources, err = s.store.WorkspacesOf(ctx, ids); err != nil {
+			return nil, err
+		}
+	}
+	refusals := map[auth.WorkspaceID]error{}
+	for _, from := range sources {
+		err := s.store.Workspaces.CheckMove(ctx, caller, from, to)
+		if err != nil && (len(sources) == 1 || link.IsFailure(err)) {
+			return nil, err
+		}
+		refusals[from] = err
+	}
+	return refusals, nil
 }
 
 // refusalsOfHosts returns a refusal for each of the links' branded domains that the workspace has not verified.

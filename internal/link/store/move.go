@@ -11,6 +11,9 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
+	"hopline/internal/link"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
 )
 
 const (
@@ -24,6 +27,14 @@ type Workspaces interface {
 	CheckMove(ctx context.Context, caller auth.Caller, from, to auth.WorkspaceID) error
 	// KeyIDsOf returns the caller IDs of the API keys that the user has ever made, in any workspace.
 	KeyIDsOf(ctx context.Context, user auth.UserID) ([]string, error)
+}
+
+// WorkspacesOf returns the workspaces that have any of the live links.
+func (s *Store) WorkspacesOf(ctx context.Context, ids []link.ID) (found []auth.WorkspaceID, err error) {
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
+	defer cancel()
+	err = s.Collection.Distinct(ctx, "workspace", bson.M{"_id": bson.M{"$in": append([]link.ID{}, ids...)}, "deleted": nil}).Decode(&found)
+	return found, fault.Wrap(err, "find the workspaces of links")
 }
 
 // Move gives the link to another workspace. The one write that stores this also records that its clicks have to follow.

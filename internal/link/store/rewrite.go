@@ -32,6 +32,8 @@ type RewriteOptions struct {
 	Trashed bool
 	// Scope is what the caller needs. Empty means the right to change links.
 	Scope auth.Scope
+	// AnyWorkspace reaches the live links of every workspace. Scope is then that of an admin.
+	AnyWorkspace bool
 	// installation marks a change without a caller, which reaches the links of every workspace.
 	installation bool
 	// Charged makes the caller pay for the edits and new codes, and asks for room on the disk.
@@ -124,6 +126,8 @@ func (w *rewriter) filter(ids []link.ID) bson.M {
 	filter := bson.M{"_id": bson.M{"$in": ids}}
 	switch {
 	case w.installation:
+	case w.AnyWorkspace:
+		filter["deleted"] = nil
 	case w.Trashed:
 		maps.Copy(filter, TrashFilter(w.Caller.Workspace))
 	default:
