@@ -149,6 +149,8 @@ test("a last owner is told what to do first, and another member deletes their ac
   await expect(page.getByText("Your account is deleted")).toBeVisible();
   expect(await context.cookies()).toEqual([]);
 
+  await owner.open("/settings/members");
+  await expect(row(page, member.email)).toContainText("Account deleted");
   await admin.open(`/admin/users?email=${member.email}`);
   await expect(row(page, member.email)).toContainText("Will be erased on");
   await choose(page, `Actions for ${member.email}`, "Recover");
@@ -163,7 +165,7 @@ test("a last owner is told what to do first, and another member deletes their ac
   await expect(admin.graphql(recover, { id: member.userId })).rejects.toThrow(/being erased|no such user/i);
 });
 
-test("an editor makes and revokes keys of their own, and an owner sees who made each", async ({
+test("an editor makes a key, can revoke it as a viewer, and is shown as its maker", async ({
   page,
   owner,
 }) => {
@@ -181,6 +183,14 @@ test("an editor makes and revokes keys of their own, and an owner sees who made 
   await dialog.getByLabel("Name").fill("Script");
   await button(dialog, "Create key").click();
   await finish(page, "Done");
+
+  await owner.graphql(
+    "mutation ($id: ID!) { setMemberRole(userId: $id, role: VIEWER) { userErrors { message } } }",
+    { id: editor.userId },
+  );
+  await page.reload();
+  await expect(row(page, "Script")).toBeVisible();
+  await expect(button(page, "Create key")).toHaveCount(0);
   await button(page, "Revoke Script").click();
   await finish(page, "Revoke");
   await expect(row(page, "Script")).toContainText("Revoked");

@@ -64,6 +64,11 @@ test("deleting a workspace leads to another, and with none left the account can 
   await checkPage(page, "deleted-workspaces");
 
   await choose(page, `Actions for ${second.name}`, "Erase now");
+  await dialog.getByLabel("Your password").fill("not the password");
+  await button(dialog, "Erase").click();
+  await expect(dialog.getByLabel("Your password")).toHaveAttribute("aria-invalid", "true");
+  await checkPage(page, "erase-workspace");
+  await dialog.getByLabel("Your password").fill(owner.password);
   await finish(page, "Erase");
   await expect(button(page, `Actions for ${second.name}`)).toHaveCount(0);
   await choose(page, `Actions for ${first}`, "Recover");

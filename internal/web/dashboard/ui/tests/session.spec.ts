@@ -155,7 +155,7 @@ test("a newcomer joins by invitation, once, and sees only what the role allows",
   await expect(page.getByRole("button", { name: "Workspace: Spring team" })).toBeVisible();
   await expect(page.getByRole("link", { name: /^(Import|Admin)$/ })).toHaveCount(0);
 
-  await page.goto("/app/settings/keys");
+  await page.goto("/app/settings/members");
   await expect(heading(page, "No access")).toBeVisible();
   await checkPage(page, "no-access");
   await page.goto(invitation);

@@ -1,6 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Operation } from "../api/client";
-import { useMutation, type Payload } from "../api/useMutation";
+import { useMutation, type Call, type Payload } from "../api/useMutation";
 import { FormDialog } from "../kit/FormDialog";
 import { useFields } from "../kit/useFields";
 import { OwnPasswordField } from "./OwnPasswordField";
@@ -8,13 +7,14 @@ import { OwnPasswordField } from "./OwnPasswordField";
 interface Props<Result> {
   title: string;
   action: string;
-  operation: Operation<Result, { password?: string | null }>;
+  tone?: "danger";
+  operation: Call<Result, { password?: string | null }>;
   onDone: (payload: Payload<Result>) => void;
   onClose: () => void;
   children: ComponentChildren;
 }
 
-/** Runs a mutation that takes only the user's password. */
+/** Runs a mutation that needs the user's password and no other input. */
 export function ConfirmPasswordDialog<Result>({
   operation,
   onDone,

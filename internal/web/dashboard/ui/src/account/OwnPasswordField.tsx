@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { usePath } from "../kit/navigation";
 import { TextField } from "../kit/TextField";
 import type { Binding } from "../kit/useFields";
 import { signOnUrl } from "../session/signOn";
@@ -7,11 +8,14 @@ import { useViewer } from "../session/viewer";
 /** Lets the user show that it is them: by their password, or else by signing in again. */
 export function OwnPasswordField(props: Binding<string>): VNode {
   const { user, installation } = useViewer();
+  const path = usePath();
   if (!user.hasPassword || !installation.passwords) {
     return (
       <p class="muted small">
         This works within 10 minutes of signing in.{" "}
-        {user.singleSignOn && installation.singleSignOn && <a href={signOnUrl("/account")}>Sign in again</a>}
+        {user.singleSignOn && installation.singleSignOn && (
+          <a href={signOnUrl(path + location.search)}>Sign in again</a>
+        )}
       </p>
     );
   }

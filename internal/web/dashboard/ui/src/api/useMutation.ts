@@ -15,7 +15,8 @@ export interface Mutation<Result, Variables> {
 }
 
 /** An operation, or a function that sends one in its own way, such as with a retry. */
-type Call<Result, Variables> = Operation<Result, Variables> | ((variables: Variables) => Promise<Result>);
+export type Call<Result, Variables> =
+  Operation<Result, Variables> | ((variables: Variables) => Promise<Result>);
 
 async function mutate<Result, Variables>(
   operation: Call<Result, Variables>,

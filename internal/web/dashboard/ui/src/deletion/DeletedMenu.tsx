@@ -1,6 +1,8 @@
 import { Flame, RotateCcw } from "lucide-preact";
 import type { VNode } from "preact";
-import type { Operation } from "../api/client";
+import { useState } from "preact/hooks";
+import { ConfirmPasswordDialog } from "../account/ConfirmPasswordDialog";
+import { request, type Operation } from "../api/client";
 import {
   EraseUserDocument,
   EraseWorkspaceDocument,
@@ -8,13 +10,12 @@ import {
   RecoverWorkspaceDocument,
 } from "../api/operations";
 import { useAction } from "../api/useAction";
-import { confirm } from "../kit/confirm";
 import { Menu } from "../kit/Menu";
 import { toast } from "../kit/toast";
 import { useViewer } from "../session/viewer";
 import { isBeingErased } from "./DeletedBadge";
 
-type ById = Operation<Record<string, object>, { id: string }>;
+type ById = Operation<Record<string, object>, { id: string; password?: string | null }>;
 
 const kinds: Record<"user" | "workspace", { recover: ById; erase: ById; loss: string }> = {
   user: {
@@ -41,7 +42,7 @@ interface Props {
 export function DeletedMenu({ kind, id, name, erasesAt, onChanged }: Props): VNode | null {
   const viewer = useViewer();
   const recovery = useAction(kinds[kind].recover);
-  const erasure = useAction(kinds[kind].erase);
+  const [erasing, setErasing] = useState(false);
 
   async function recover(): Promise<void> {
     if (!(await recovery.run({ id }))) return;
@@ -51,22 +52,34 @@ export function DeletedMenu({ kind, id, name, erasesAt, onChanged }: Props): VNo
     viewer.reload();
   }
 
-  async function erase(): Promise<void> {
-    const body = `${kinds[kind].loss} This cannot be undone.`;
-    const sure = await confirm({ title: `Erase ${name} now?`, body, action: "Erase", danger: true });
-    if (!sure || !(await erasure.run({ id }))) return;
+  function erased(): void {
+    setErasing(false);
     toast(`${name} is being erased`);
     onChanged();
   }
 
   if (isBeingErased(erasesAt)) return null;
   return (
-    <Menu
-      label={`Actions for ${name}`}
-      items={[
-        { label: "Recover", icon: RotateCcw, onSelect: recover },
-        { label: "Erase now", icon: Flame, danger: true, onSelect: erase },
-      ]}
-    />
+    <>
+      <Menu
+        label={`Actions for ${name}`}
+        items={[
+          { label: "Recover", icon: RotateCcw, onSelect: recover },
+          { label: "Erase now", icon: Flame, danger: true, onSelect: () => setErasing(true) },
+        ]}
+      />
+      {erasing && (
+        <ConfirmPasswordDialog
+          title={`Erase ${name} now?`}
+          action="Erase"
+          tone="danger"
+          operation={({ password }) => request(kinds[kind].erase, { id, password })}
+          onDone={erased}
+          onClose={() => setErasing(false)}
+        >
+          {kinds[kind].loss} This cannot be undone.
+        </ConfirmPasswordDialog>
+      )}
+    </>
   );
 }

@@ -51,7 +51,10 @@ export function MoveDialog({ links, actions, onClose }: Props): JSX.Element {
       onSubmit={() => submit(id ? actions.move(links, { id, name }) : "Choose a workspace.")}
       onClose={onClose}
     >
-      <p>Each keeps its short URL, its history and its clicks, and leaves this workspace’s bundles.</p>
+      <p>
+        Each keeps its short URL, its history and its clicks, and leaves this workspace’s bundles. A link on a
+        branded domain can go only to a workspace that has verified it.
+      </p>
       <SelectField
         label="To workspace"
         value={chosen}

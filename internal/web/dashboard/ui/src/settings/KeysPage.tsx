@@ -22,7 +22,7 @@ import "./settings.css";
 type Key = ApiKeyRowFragment;
 
 export function KeysPage(): VNode {
-  const seesAll = useViewer().can("MANAGE");
+  const { can } = useViewer();
   const keys = usePages(ApiKeyListDocument, {}, (result) => result.apiKeys);
   const revocation = useAction(RevokeApiKeyDocument);
   const [creating, setCreating] = useState(false);
@@ -53,11 +53,13 @@ export function KeysPage(): VNode {
   return (
     <Page
       title="API keys"
-      description={`Let a program work in this workspace, through GraphQL or REST.${seesAll ? "" : " You see only your own keys."}`}
+      description={`Let a program work in this workspace, through GraphQL or REST.${can("MANAGE") ? "" : " You see only your own keys."}`}
       actions={
-        <Button tone="primary" icon={Plus} onClick={() => setCreating(true)}>
-          Create key
-        </Button>
+        can("CREATE_LINKS") && (
+          <Button tone="primary" icon={Plus} onClick={() => setCreating(true)}>
+            Create key
+          </Button>
+        )
       }
     >
       <Card flush>
@@ -66,7 +68,9 @@ export function KeysPage(): VNode {
           pages={keys}
           empty={
             <Empty icon={KeyRound} title="No API keys yet">
-              Give each program its own key, with only the scopes that it needs.
+              {can("CREATE_LINKS")
+                ? "Give each program its own key, with only the scopes that it needs."
+                : "Editors and owners can make them."}
             </Empty>
           }
           rowKey={(key) => key.id}

@@ -76,7 +76,12 @@ export function MembersPage(): VNode {
       member.userId === viewer.user.id
         ? { label: "Leave workspace", icon: LogOut, href: href("/settings") }
         : { label: "Remove", icon: Trash2, danger: true, onSelect: (): void => void remove(member) };
-    return <Menu label={`Actions for ${member.email}`} items={[links, change, out]} />;
+    return (
+      <Menu
+        label={`Actions for ${member.email}`}
+        items={member.deleted ? [links, out] : [links, change, out]}
+      />
+    );
   }
 
   return (
@@ -126,6 +131,7 @@ function Person({ member, own }: { member: Member; own: boolean }): VNode {
       <strong>
         {member.name || member.email} {own && <span class="muted">(you)</span>}
       </strong>
+      {member.deleted && <Badge tone="warn">Account deleted</Badge>}
       {member.name && <span class="muted small">{member.email}</span>}
       <span class="muted small settings-phone-only">Second factor: {member.secondFactor ? "on" : "off"}</span>
     </div>

@@ -15,7 +15,8 @@ export function SecondFactorRuleCard(): VNode {
   const required = workspace.requiresSecondFactor;
 
   async function toggle(): Promise<void> {
-    const body = "Members who have none can do nothing here until they set one up. API keys go on working.";
+    const body =
+      "Members who have none can do nothing here until they set one up. Meanwhile their invitations, webhooks and shared reports stop, and their API keys cannot manage the workspace.";
     if (!required && !(await confirm({ title: "Require a second factor?", body, action: "Require" }))) return;
     if (!(await change.run({ required: !required }))) return;
     toast(required ? "A second factor is no longer required" : "A second factor is now required");

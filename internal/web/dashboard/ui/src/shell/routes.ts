@@ -50,7 +50,7 @@ const table: [string, Need, Route["load"]][] = [
   ["/account", "USER", async () => (await import("../account/AccountPage")).AccountPage],
   ["/settings", "MEMBER", async () => (await import("../settings/WorkspacePage")).WorkspacePage],
   ["/settings/members", "MANAGE", async () => (await import("../settings/MembersPage")).MembersPage],
-  ["/settings/keys", "CREATE_LINKS", async () => (await import("../settings/KeysPage")).KeysPage],
+  ["/settings/keys", "READ_LINKS", async () => (await import("../settings/KeysPage")).KeysPage],
   ["/settings/domains", "MANAGE", async () => (await import("../settings/DomainsPage")).DomainsPage],
   ["/settings/utm", "READ_LINKS", async () => (await import("../editor/UtmTemplatesPage")).UtmTemplatesPage],
   [
