@@ -197,7 +197,7 @@ func TestAnAdminMovesTheLinksOfAnyWorkspace(t *testing.T) {
 	shorten := func(m member) string { return m.mustCreate(vars{"url": "https://example.com/"}).ID }
 	trashed := shorten(first)
 	first.must(withID("deleteLink", trashed))
-	assert.Equal(t, []string{"", "", "INVALID toWorkspaceId", "NOT_FOUND id"}, s.moveLinks(heir.Workspace, shorten(first), shorten(second), shorten(heir), trashed))
+	assert.Equal(t, []string{"", "", "INVALID toWorkspaceId", "NOT_FOUND ids.3"}, s.moveLinks(heir.Workspace, shorten(first), shorten(second), shorten(heir), trashed))
 	assert.Equal(t, []int{0, 0, 3}, []int{first.linkCount(), second.linkCount(), heir.linkCount()})
 	testenv.Eventually(t, "its owner can see what happened", func() bool { return slices.Contains(second.actionsIn("auditLog"), "link.moved_out") })
 
