@@ -190,6 +190,35 @@ func TestABrandedLinkMovesAfterItsDomain(t *testing.T) {
 	next.awaitTotals(2, 0)
 }
 
+func TestTakingDownItsOldWorkspaceLiftsNoCautionFromAMovedLink(t *testing.T) {
+	t.Parallel()
+	s := migrated(t).server("--caution-page")
+	old := s.owner("ada@example.com")
+	suspect := old.mustCreate(vars{"url": "https://pаypal.example/login", "fallbackUrl": "https://bit.ly/x"})
+	s.awaitStatus("/"+suspect.Code, http.StatusOK)
+	s.must(`pauseQueue(queue: "spam-score")`)
+	old.mustMove(old.another("Marketing").Workspace, suspect.ID)
+	s.must(fmt.Sprintf(`takeDown(subject: {workspaceId: %q}, reason: "Phishing")`, old.Workspace))
+	assert.Len(t, s.waiting(), 1, "its case, on which the caution page depends")
+}
+
+func TestAMovedConversionWhoseOrderNumberWasTakenStillCountsOnce(t *testing.T) {
+	t.Parallel()
+	s := migrated(t).server()
+	old := s.owner("ada@example.com")
+	next, tracked := old.another("Marketing"), vars{"url": "https://example.com/", "trackConversions": true}
+	moved, resident := old.mustCreate(tracked), next.mustCreate(tracked)
+	click := s.clickID(moved.Code)
+	old.convert(click, "sale", "1001", dollars(500))
+	next.convert(s.clickID(resident.Code), "sale", "1001", dollars(7))
+	old.mustMove(next.Workspace, moved.ID)
+	next.awaitTotals(2, 2)
+	assert.Equal(t, 500, next.convert(click, "sale", "1001", dollars(500)).Conversion.Amount)
+	next.mustMove(old.Workspace, resident.ID)
+	next.awaitTotals(1, 1)
+	assert.False(t, next.convert(click, "sale", "1001", dollars(500)).Created)
+}
+
 func TestAnAdminMovesTheLinksOfAnyWorkspace(t *testing.T) {
 	t.Parallel()
 	s := migrated(t).server()

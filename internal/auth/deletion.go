@@ -19,7 +19,7 @@ const erasureBatch = 100
 type Deletion struct {
 	At       time.Time `bson:"at"`
 	ErasesAt time.Time `bson:"erasesAt"`
-	// ByAdmin says that an admin deleted a workspace that was not theirs. Its owners cannot undo that.
+	// ByAdmin says that an admin deleted a user or workspace that was not their own. Owners cannot undo that.
 	ByAdmin bool `bson:"byAdmin,omitempty"`
 	// Erasing is set before anything is erased. It refuses a recovery whatever a server's clock says.
 	Erasing bool `bson:"erasing,omitempty"`

@@ -107,8 +107,8 @@ func (svc *Service) enforce(ctx context.Context, caller auth.Caller, t Takedown)
 		t.Blocked, err = svc.options.Links.Block(ctx, t.selection(), link.Block{Source: link.SourceAdmin, Key: t.ID, Reason: reason})
 	}
 	svc.options.Audit.Record(ctx, caller, t.event("taken_down", auditDetails(t, t.Blocked, err)))
-	if err == nil && t.Host != "" {
-		// A link that was edited to another host was not blocked, so its case must stay open.
+	if err == nil && (t.Host != "" || t.Workspace != "") {
+		// A link that was edited to another host, or moved to another workspace, was not blocked, so its case must stay open.
 		err = svc.refreshCases(ctx, t.waitingCases())
 	}
 	if err == nil {

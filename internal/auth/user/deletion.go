@@ -2,11 +2,13 @@ package user
 
 import (
 	"context"
+	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/auth"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/wake"
 )
 
@@ -33,6 +35,15 @@ func (u *Users) SetDeletion(ctx context.Context, caller auth.Caller, person User
 // DueForErasure is [auth.DueForErasure] for users.
 func (u *Users) DueForErasure(ctx context.Context) ([]User, error) {
 	return auth.DueForErasure[User](ctx, u.users, u.opts.Now())
+}
+
+// EmailsOf returns the addresses that a user has had, and that no other user has now.
+func (u *Users) EmailsOf(ctx context.Context, person User) ([]string, error) {
+	emails := append([]string{person.Email}, person.FormerEmails...)
+	others, err := mongodb.FindAll[claim](ctx, u.claims, bson.M{"_id": bson.M{"$in": emails}, "user": bson.M{"$ne": person.ID}})
+	return slices.DeleteFunc(emails, func(email string) bool {
+		return slices.ContainsFunc(others, func(held claim) bool { return held.ID == email })
+	}), err
 }
 
 // Erase removes an account for good, and frees its address and identity. It is harmless to repeat.

@@ -49,6 +49,7 @@ func (s *Service) DeleteUser(ctx context.Context, caller auth.Caller, input Dele
 		if repeat = deletion != nil; !repeat {
 			deletion = s.newDeletion()
 		}
+		deletion.ByAdmin = deletion.ByAdmin || !self
 		if input.EraseNow {
 			deletion = s.erasingNow(*deletion)
 		}

@@ -145,6 +145,25 @@ func TestOwnersOrAdminsWhoAllGoAtOnceLeaveOne(t *testing.T) {
 	}))
 }
 
+func TestAnErasureSearchesForNoAddressOfAnothersAndInNoFileThatAViewerCouldNotDelete(t *testing.T) {
+	t.Parallel()
+	s, ctx := install(t), t.Context()
+	owner := s.signUp("owner", "")
+	viewer, dismissed := s.signUp("viewer", s.invite(owner.Caller, workspace.Viewer)), s.signUp("dismissed", s.invite(owner.Caller, workspace.Viewer))
+	require.NoError(t, errOf(s.options.Users.ChangeEmail(ctx, viewer.Caller, "borrowed@example.com", "")))
+	s.signUp("viewer", "")
+	require.NoError(t, s.DeleteUser(ctx, viewer.Caller, workspace.DeleteUserInput{ID: viewer.User, EraseNow: true}))
+	require.NoError(t, s.DeleteUser(ctx, s.admin(), workspace.DeleteUserInput{ID: dismissed.User, EraseNow: true}))
+
+	due, err := s.UsersToErase(ctx)
+	require.NoError(t, err)
+	searches := map[auth.UserID]string{}
+	for _, erased := range due {
+		searches[erased.ID] = fmt.Sprint(erased.Emails, len(erased.Workspaces))
+	}
+	assert.Equal(t, map[auth.UserID]string{viewer.User: "[borrowed@example.com] 0", dismissed.User: "[dismissed@example.com] 1"}, searches)
+}
+
 func TestWhatIsDueIsErasedAndCannotBeRecovered(t *testing.T) {
 	t.Parallel()
 	s, ctx := install(t), t.Context()

@@ -51,14 +51,12 @@ func (s *Service) FinishWorkspace(ctx context.Context, id auth.WorkspaceID) erro
 type ErasedUser struct {
 	ID       auth.UserID
 	CallerID string
-	// Emails has every address that they have had.
+	// Emails has every address that they have had, but for those that are another user's now.
 	Emails []string
-	// Workspaces has those that they are still a member of.
+	// Workspaces has those in which other people's files may be erased for naming them. An address may be
+	// borrowed, so that is where they could delete those files anyway, or wherever they are a member if
+	// an admin deleted them.
 	Workspaces []auth.WorkspaceID
-}
-
-func emailsOf(person user.User) []string {
-	return append([]string{person.Email}, person.FormerEmails...)
 }
 
 // UsersToErase returns some of the deleted users whose time is over. They can no longer be recovered.
@@ -69,12 +67,20 @@ func (s *Service) UsersToErase(ctx context.Context) ([]ErasedUser, error) {
 	}
 	erased := make([]ErasedUser, len(due))
 	for i, person := range due {
-		joined, err := mongodb.FindAll[storedMember](ctx, s.members, bson.M{"user": person.ID})
+		emails, err := s.options.Users.EmailsOf(ctx, person)
+		if err != nil {
+			return nil, err
+		}
+		filter := bson.M{"user": person.ID}
+		if !person.Deletion.ByAdmin {
+			filter["role"] = bson.M{"$ne": Viewer}
+		}
+		joined, err := mongodb.FindAll[storedMember](ctx, s.members, filter)
 		if err != nil {
 			return nil, err
 		}
 		erased[i] = ErasedUser{
-			ID: person.ID, CallerID: person.Caller().ID, Emails: emailsOf(person),
+			ID: person.ID, CallerID: person.Caller().ID, Emails: emails,
 			Workspaces: sliceutil.Map(joined, func(m storedMember) auth.WorkspaceID { return m.Workspace }),
 		}
 	}
@@ -89,12 +95,16 @@ func (s *Service) FinishUser(ctx context.Context, id auth.UserID) error {
 	if err != nil || person.Deletion == nil || !person.Deletion.Erasing {
 		return err
 	}
-	if err := s.options.Audit.EraseUser(ctx, id, person.Caller().ID, emailsOf(person)); err != nil {
+	emails, err := s.options.Users.EmailsOf(ctx, person)
+	if err != nil {
+		return err
+	}
+	if err := s.options.Audit.EraseUser(ctx, id, person.Caller().ID, emails); err != nil {
 		return err
 	}
 	for in, filter := range map[*mongo.Collection]bson.M{
 		s.keys:         {"maker": id},
-		s.invitations:  {"$or": bson.A{bson.M{"maker": id}, bson.M{"email": bson.M{"$in": emailsOf(person)}}}},
+		s.invitations:  {"$or": bson.A{bson.M{"maker": id}, bson.M{"email": bson.M{"$in": emails}}}},
 		s.members:      {"user": id},
 		s.adminInvited: {"_id": id},
 	} {

@@ -58,7 +58,7 @@ func (s *Store) move(ctx context.Context, ids []string, owners map[link.ID]auth.
 	var wanted []string // It has two ids for each conversion: the usual one, and one to take if that is another link's.
 	for _, c := range leaving {
 		c.Workspace = owners[c.Link]
-		wanted = append(wanted, idOf(c.Workspace, c.Name, c.ExternalID), idOf(c.Workspace, c.Name, c.ExternalID+"\n"+string(c.Link)))
+		wanted = append(wanted, idOf(c.Workspace, c.Name, c.ExternalID), c.spareID())
 	}
 	holders := map[string]link.ID{}
 	err = mongodb.Each(ctx, s.conversions, withIDs(wanted), func(c *Conversion) error {
@@ -81,4 +81,9 @@ func (s *Store) move(ctx context.Context, ids []string, owners map[link.ID]auth.
 		_, err = s.conversions.InsertMany(ctx, arriving)
 	}
 	return err
+}
+
+// spareID returns the id that a conversion takes if it moves to a workspace where another link's has its usual one.
+func (c *Conversion) spareID() string {
+	return idOf(c.Workspace, c.Name, c.ExternalID+"\n"+string(c.Link))
 }

@@ -62,6 +62,11 @@ func (s *Service) Record(ctx context.Context, caller auth.Caller, in Input) (c *
 	}
 	from.Workspace = caller.Workspace
 	c = New(&from, in)
+	if moved, err := mongodb.FindOne[*Conversion](ctx, s.store.conversions, bson.M{"_id": c.spareID()}, nil); err != nil {
+		return nil, false, err
+	} else if moved != nil {
+		c.ID = moved.ID // The insert then fails as for any repeat.
+	}
 	if clicked == nil {
 		err = fault.New(fault.NotFound, "The link that was clicked has been erased, and takes no more conversions.").On("clickId")
 	} else if err = c.setTime(mongodb.Storable(s.links.Now())); err == nil {

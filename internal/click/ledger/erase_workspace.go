@@ -18,12 +18,17 @@ func (l *Ledger) EraseWorkspace(ctx context.Context, workspace auth.WorkspaceID)
 	const largeAtOnce = 200
 	stream := OfWorkspace(workspace)
 	heads, err := l.HeadsWithoutTails(ctx, []Stream{stream})
+	var moving bool
 	if err == nil && (heads[stream] == nil || !heads[stream].Erased) {
-		err = mongodb.WithLease(ctx, l.db, maintenanceLease, func(ctx context.Context) error {
+		err = mongodb.WithLease(ctx, l.db, maintenanceLease, func(ctx context.Context) (err error) {
+			// A late click on a link that has moved may have come during the wait for the lease.
+			if moving, err = l.Moving(ctx, workspace); moving || err != nil {
+				return err
+			}
 			return l.runCuts(ctx, []tailCut{{Stream: stream, Workspace: workspace, Erase: true}})
 		})
 	}
-	if err != nil {
+	if moving || err != nil {
 		return false, err
 	}
 	if done, err := mongodb.DeletePage(ctx, l.chunks, bson.M{"stream": stream}, largeAtOnce); !done {

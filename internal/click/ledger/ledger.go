@@ -80,6 +80,7 @@ type Ledger struct {
 	Conversions                                     *conversion.Store
 	db                                              *mongo.Database
 	heads, chunks, summaries, backlog, state, moves *mongo.Collection
+	moveTurn                                        moveTurn
 }
 
 // New does no I/O.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -31,6 +32,12 @@ const (
 )
 
 var moveRecords = wake.Topic{Collection: movesName}
+
+// moveTurn is the workspace whose links this process moved last.
+type moveTurn struct {
+	sync.Mutex
+	of auth.WorkspaceID
+}
 
 // move records what is left to do to take some links' clicks out of a workspace.
 type move struct {
@@ -125,7 +132,9 @@ func (l *Ledger) setOwners(ctx context.Context, owners []totals.Owner) error {
 // beginMove hands over what belongs to the next moved links alone, and records the rest of their move.
 // It returns nil if no link waits.
 func (l *Ledger) beginMove(ctx context.Context) (*move, error) {
-	next, err := l.Links.NextMove(ctx, 10*l.Sizes.Page)
+	l.moveTurn.Lock()
+	next, err := l.Links.NextMove(ctx, 10*l.Sizes.Page, &l.moveTurn.of)
+	l.moveTurn.Unlock()
 	if next.Links == nil || err != nil {
 		return nil, err
 	}

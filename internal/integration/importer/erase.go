@@ -19,6 +19,9 @@ import (
 // importsAtOnce is how many imports one step of an erasure deletes.
 const importsAtOnce = 10
 
+// searchedAtOnce is the bytes of files after which one step of an erasure opens no further one.
+const searchedAtOnce = 32 << 20
+
 // EraseWorkspace deletes some of a workspace's imports with their files and results, and reports whether
 // none is left. It does not authorise.
 func (svc *Service) EraseWorkspace(ctx context.Context, workspace auth.WorkspaceID) (done bool, err error) {
@@ -36,15 +39,23 @@ func (svc *Service) EraseUser(ctx context.Context, callerID string, addresses me
 		return done, err
 	}
 	// Somebody else's import that is under way is left to finish, and to expire.
-	others, err := mongodb.FindAll[*storedImport](ctx, svc.imports, bson.M{"workspace": bson.M{"$in": in}, "status": bson.M{"$in": idle}},
+	unsearched := bson.M{"workspace": bson.M{"$in": in}, "status": bson.M{"$in": idle}, "searchedFor": bson.M{"$ne": callerID}}
+	others, err := mongodb.FindAll[*storedImport](ctx, svc.imports, unsearched,
 		options.Find().SetProjection(mongodb.Keys("fileName", "size", "settings.encoding", "preview.encoding")))
 	if err != nil {
 		return false, err
 	}
+	var searched int64
 	for _, s := range others {
+		if searched >= searchedAtOnce {
+			return false, nil
+		}
+		searched += s.Size
 		found, err := svc.mentions(ctx, s, addresses)
 		if found {
 			err = svc.discard(ctx, s.ID)
+		} else if err == nil {
+			_, err = svc.imports.UpdateByID(ctx, s.ID, bson.M{"$addToSet": bson.M{"searchedFor": callerID}})
 		}
 		if err != nil {
 			return false, err

@@ -11,6 +11,9 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
+// maxUnfinishedMoves bounds the work that one link can have waiting.
+const maxUnfinishedMoves = 10
+
 // Move takes live links from the caller's workspace to another, as they are: with their codes, restrictions,
 // blocks and history. An admin reaches the links of every workspace. Their clicks follow in the background.
 // Its results are like those of [Service.UpdateMany].
@@ -34,6 +37,9 @@ func (s *Service) Move(ctx context.Context, caller auth.Caller, ids []link.ID, t
 		refusal, checked := sources[d.Workspace]
 		if !checked {
 			return link.NotFound("id") // Someone else has just moved it.
+		}
+		if len(d.MovedFrom) >= maxUnfinishedMoves {
+			return link.OverLimit("", "The link's clicks have still to follow it through %d moves. Try again in a minute.", maxUnfinishedMoves)
 		}
 		d.Move(to, now)
 		return cmp.Or(refusal, hosts[d.ID.Host()])

@@ -85,7 +85,7 @@ func TestAPrefixFollowsItsLastLink(t *testing.T) {
 	// passes moves a link, and reports whether the prefix is then the new workspace's.
 	passes := func(id link.ID) bool {
 		moveAway(f, next, id)
-		move, err := f.NextMove(f.Ctx, 10)
+		move, err := f.NextMove(f.Ctx, 10, new(auth.WorkspaceID))
 		require.NoError(t, err)
 		require.NoError(t, f.FinishMove(f.Ctx, move.Links))
 		_, err = f.Create(f.Ctx, next, under("shop/new"), "")
@@ -99,6 +99,63 @@ func TestAPrefixFollowsItsLastLink(t *testing.T) {
 	assert.True(t, passes(renamed.ID))
 	_, err = f.Create(f.Ctx, f.Caller, under("shop/late"), "")
 	assert.Equal(t, fault.AliasTaken, fault.CodeOf(err))
+}
+
+func TestAPrefixPassesWhenItsLastLinkIsErased(t *testing.T) {
+	f, next := linktest.NewSite(t).Server(t), linktest.NewCaller()
+	under := func(alias string) link.Input {
+		return link.Input{Settings: link.Settings{URL: linktest.Page}, Alias: &alias}
+	}
+	hats, left := f.MustCreate(under("shop/hats")), f.MustCreate(under("shop/old"))
+	moveAway(f, next, hats.ID)
+	_, err := f.NextMove(f.Ctx, 10, new(auth.WorkspaceID))
+	require.NoError(t, err)
+	require.NoError(t, f.Delete(f.Ctx, f.Caller, left.ID, nil))
+	_, err = f.Create(f.Ctx, next, under("shop/new"), "")
+	assert.Equal(t, fault.AliasTaken, fault.CodeOf(err))
+
+	f.Caller.Scopes = auth.AllScopes()
+	_, err = f.Erase(f.Ctx, f.Caller, []link.ID{left.ID})
+	require.NoError(t, err)
+	_, err = f.Create(f.Ctx, next, under("shop/new"), "")
+	require.NoError(t, err)
+	_, err = f.Create(f.Ctx, f.Caller, under("shop/late"), "")
+	assert.Equal(t, fault.AliasTaken, fault.CodeOf(err))
+}
+
+func TestALinkThatKeepsMovingHoldsUpNoOtherWorkspace(t *testing.T) {
+	f := linktest.NewSite(t).Server(t)
+	in := func(workspace auth.WorkspaceID) auth.Caller {
+		caller := f.Caller
+		caller.Workspace = workspace
+		return caller
+	}
+	page := link.Input{Settings: link.Settings{URL: linktest.Page}}
+	f.Caller = in("z")
+	quiet := f.MustCreate(page)
+	moveAway(f, in("y"), quiet.ID)
+	f.Caller = in("a")
+	restless, other := f.MustCreate(page), in("b")
+	for range 10 {
+		moveAway(f, other, restless.ID)
+		f.Caller, other = other, f.Caller
+	}
+	results, err := f.Move(f.Ctx, f.Caller, []link.ID{restless.ID}, other.Workspace)
+	require.NoError(t, err)
+	assert.Equal(t, fault.LimitExceeded, fault.CodeOf(results[0].Err))
+
+	var order []link.ID
+	for turn := new(auth.WorkspaceID); ; {
+		move, err := f.NextMove(f.Ctx, 10, turn)
+		require.NoError(t, err)
+		if move.Links == nil {
+			break
+		}
+		require.NoError(t, f.FinishMove(f.Ctx, move.Links))
+		order = append(order, move.Links...)
+	}
+	require.Len(t, order, 11)
+	assert.Equal(t, quiet.ID, order[2])
 }
 
 func TestAMoveCostsAnEditAndMovesNothingBeyondTheQuota(t *testing.T) {

@@ -24,6 +24,8 @@ import (
 type claim struct {
 	Segment   link.ID          `bson:"_id"`
 	Workspace auth.WorkspaceID `bson:"workspace"`
+	// Heir is the workspace to which a link under the segment moved last. It gets the claim once the owner has none left.
+	Heir auth.WorkspaceID `bson:"heir,omitempty"`
 }
 
 // segmentOf returns a key's first segment, and whether it is one that a workspace claims.
@@ -44,6 +46,11 @@ func (s *Store) ForeignKeys(ctx context.Context, workspace auth.WorkspaceID, key
 	for len(unowned) > 0 {
 		claims, err := mongodb.FindAll[claim](ctx, s.prefixes, bson.M{"_id": bson.M{"$in": slices.Collect(maps.Keys(unowned))}})
 		for _, c := range claims {
+			if c.Heir == workspace {
+				if c.Workspace, err = s.passSegment(ctx, c); err != nil {
+					return nil, err
+				}
+			}
 			for _, key := range unowned[c.Segment] {
 				foreign[key] = c.Workspace != workspace
 			}
@@ -55,7 +62,7 @@ func (s *Store) ForeignKeys(ctx context.Context, workspace auth.WorkspaceID, key
 		// Another workspace may claim a segment at the same time. The next pass reads who got it.
 		var wanted []claim
 		for segment := range unowned {
-			wanted = append(wanted, claim{segment, workspace})
+			wanted = append(wanted, claim{Segment: segment, Workspace: workspace})
 		}
 		_, err = s.prefixes.InsertMany(ctx, wanted, options.InsertMany().SetOrdered(false))
 		if _, err := mongodb.Duplicates(err); err != nil {
@@ -66,7 +73,7 @@ func (s *Store) ForeignKeys(ctx context.Context, workspace auth.WorkspaceID, key
 }
 
 // PassSegments gives a workspace the first segments of the links that it has got from another,
-// as far as that one has no link left under them.
+// now or once that one has no link left under them.
 func (s *Store) PassSegments(ctx context.Context, from, to auth.WorkspaceID, moved []*Document) error {
 	segments := map[link.ID]bool{}
 	for _, d := range moved {
@@ -77,15 +84,27 @@ func (s *Store) PassSegments(ctx context.Context, from, to auth.WorkspaceID, mov
 		}
 	}
 	for segment := range segments {
-		used, err := s.usesSegment(ctx, from, segment)
-		if err == nil && !used {
-			_, err = s.prefixes.UpdateOne(ctx, claim{segment, from}, bson.M{"$set": bson.M{"workspace": to}})
+		c, err := mongodb.UpdateOne[*claim](ctx, s.prefixes, claim{Segment: segment, Workspace: from}, bson.M{"$set": bson.M{"heir": to}}, nil)
+		if c != nil {
+			_, err = s.passSegment(ctx, *c)
 		}
 		if err != nil {
-			return fmt.Errorf("pass on a prefix: %w", err)
+			return err
 		}
 	}
 	return nil
+}
+
+// passSegment gives a claim to its heir unless its owner still has a link under it, and returns who has it then.
+func (s *Store) passSegment(ctx context.Context, c claim) (auth.WorkspaceID, error) {
+	if used, err := s.usesSegment(ctx, c.Workspace, c.Segment); used || err != nil {
+		return c.Workspace, err
+	}
+	_, err := s.prefixes.ReplaceOne(ctx, c, claim{Segment: c.Segment, Workspace: c.Heir})
+	if err == nil {
+		c, err = mongodb.FindOne[claim](ctx, s.prefixes, bson.M{"_id": c.Segment}, nil)
+	}
+	return c.Workspace, fault.Wrap(err, "pass on a prefix")
 }
 
 // usesSegment reports whether a link of the workspace, live or in the trash, has a code under the first segment.

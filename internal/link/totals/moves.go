@@ -24,13 +24,20 @@ type Move struct {
 
 // NextMove returns up to limit links whose earliest unfinished move is between the same two workspaces, or
 // none if no move waits. It hands on the prefixes that go with them.
-func (t *Totals) NextMove(ctx context.Context, limit int) (next Move, err error) {
+//
+// The workspaces that links have left take turns. turn is the one that had the last, and is moved on.
+func (t *Totals) NextMove(ctx context.Context, limit int, turn *auth.WorkspaceID) (next Move, err error) {
 	// Clicks must not follow a write that a failover could take back.
-	docs, err := mongodb.FindAll[*store.Document](ctx, t.Durable, bson.M{"movedFrom": store.Exists},
+	docs, err := mongodb.FindAll[*store.Document](ctx, t.Durable, bson.M{"movedFrom": bson.M{"$exists": true, "$gt": *turn}},
 		options.Find().SetHint(store.ByMove).SetLimit(int64(limit)).SetProjection(mongodb.Keys("workspace", "movedFrom", "codes")))
 	if len(docs) == 0 {
-		return next, err
+		if err != nil || *turn == "" {
+			return next, err
+		}
+		*turn = ""
+		return t.NextMove(ctx, limit, turn)
 	}
+	*turn = slices.Min(slices.DeleteFunc(slices.Clone(docs[0].MovedFrom), func(left auth.WorkspaceID) bool { return left <= *turn }))
 	way := func(d *store.Document) []auth.WorkspaceID { return append(slices.Clip(d.MovedFrom), d.Workspace)[:2] }
 	first := way(docs[0])
 	docs = slices.DeleteFunc(docs, func(d *store.Document) bool { return !slices.Equal(way(d), first) })
