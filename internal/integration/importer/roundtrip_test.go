@@ -91,6 +91,7 @@ func TestImportingAnExport(t *testing.T) {
 		for code, total := range map[string]int64{"rich": 0, "plain": 10} {
 			want, got := from.link(code), to.link(code)
 			want.ID, want.Workspace, want.Revision, want.ScreenedAt, want.ImportedClicks = got.ID, got.Workspace, got.Revision, got.ScreenedAt, total
+			want.CreatedBy.ID = to.caller.ID // Whoever imports a link is its creator.
 			assert.Equal(t, want, got)
 		}
 		assert.Equal(t, 1, to.link("first").Spent)
