@@ -32,3 +32,13 @@ func (g *Guard) authenticate(r *http.Request, from netip.Addr) (auth.Caller, err
 	defer cancel()
 	return g.opts.Authenticate(ctx, token, auth.WorkspaceID(r.Header.Get("Hopline-Workspace")), from)
 }
+
+// WithKey returns a copy of the request whose only credential is that API key, or none if it is empty.
+// It is for an API that takes the key as a parameter. The copy has no query, so nothing that it is passed to can record the key.
+func WithKey(r *http.Request, key string) *http.Request {
+	r = r.Clone(r.Context())
+	r.URL.RawQuery, r.RequestURI = "", r.URL.EscapedPath()
+	r.Header.Del("Authorization")
+	r.Header.Set("X-API-Key", key)
+	return r
+}

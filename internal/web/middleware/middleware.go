@@ -58,6 +58,16 @@ func New(opts Options) *Guard {
 	}}
 }
 
+// ForAnyOrigin returns a guard with the same limits that lets the pages of any origin call, unless
+// [Options.Origins] names some. It is for an API that never reads a cookie, so that a page must hold a key of its own.
+func (g *Guard) ForAnyOrigin() *Guard {
+	opts := g.opts
+	if len(opts.Origins) == 0 {
+		opts.Origins = []string{"*"}
+	}
+	return New(opts)
+}
+
 // Refusal ends a request before its work begins.
 type Refusal struct {
 	Status int
