@@ -20,17 +20,16 @@ type Order string
 const (
 	Newest Order = "NEWEST"
 	Oldest Order = "OLDEST"
-	// MostClicked ends with the links that have [store.ClickedOnce], and then those that no person
-	// has clicked, each newest first.
-	// It needs the statistics scope.
+	// MostClicked counts imported totals too. It ends with the links that have only [store.ClickedOnce],
+	// and then those with no clicks, each newest first. It needs the statistics scope.
 	MostClicked Order = "MOST_CLICKED"
 )
 
 // position is a link's place in an order. Encoded, it is a cursor.
 type position struct {
 	Order Order `json:"o"`
-	// People is zero in the other orders, whose cursors go to callers who may not see it.
-	People int64 `json:"p,omitempty"`
+	// Total is zero in the other orders, whose cursors go to callers who may not see it.
+	Total int64 `json:"p,omitempty"`
 	// Once is set, likewise, for a link that has [store.ClickedOnce].
 	Once    bool       `json:"1,omitempty"`
 	Created link.Stamp `json:"c"`
@@ -40,7 +39,7 @@ type position struct {
 func (o Order) position(d *store.Document) position {
 	p := position{Order: o, Created: d.CreatedAt, ID: d.ID}
 	if o == MostClicked {
-		p.People, p.Once = d.People, d.Clicked && d.People == 0
+		p.Total, p.Once = d.Total, d.Clicked && d.Total == 0
 	}
 	return p
 }
@@ -67,8 +66,8 @@ func (o Order) compare(a, b *store.Document) int {
 	switch {
 	case o == Oldest:
 		return cmp.Or(cmp.Compare(a.CreatedAt, b.CreatedAt), cmp.Compare(a.ID, b.ID))
-	case o == MostClicked && (a.People > 0 || b.People > 0):
-		return cmp.Or(cmp.Compare(b.People, a.People), cmp.Compare(a.ID, b.ID))
+	case o == MostClicked && (a.Total > 0 || b.Total > 0):
+		return cmp.Or(cmp.Compare(b.Total, a.Total), cmp.Compare(a.ID, b.ID))
 	default:
 		return Oldest.compare(b, a)
 	}
@@ -88,15 +87,12 @@ func (o Order) ranges(after *position, clicked []any) []indexRange {
 	if o != MostClicked {
 		return []indexRange{o.byAge(after, clicked)}
 	}
-	var rest []indexRange
-	if slices.Contains(clicked, true) {
-		rest = clickedRanges(after)
-	}
-	if after != nil && after.People > 0 {
+	rest := rangesByTotal(after, clicked)
+	if after != nil && after.Total > 0 {
 		after = nil
 	}
 	if slices.Contains(clicked, true) && (after == nil || after.Once) {
-		once := Newest.byAge(after, []any{store.ClickedOnce})
+		once := withoutTotal(after, store.ClickedOnce)
 		once.clickedOnce = true
 		rest = append(rest, once)
 	}
@@ -104,7 +100,7 @@ func (o Order) ranges(after *position, clicked []any) []indexRange {
 		after = nil
 	}
 	if slices.Contains(clicked, false) {
-		rest = append(rest, Newest.byAge(after, []any{false}))
+		rest = append(rest, withoutTotal(after, false))
 	}
 	return rest
 }
@@ -122,22 +118,29 @@ func (o Order) byAge(after *position, clicked []any) indexRange {
 	return indexRange{condition: condition, sort: sort, index: store.ByAge}
 }
 
-func clickedRanges(after *position) []indexRange {
-	sort := mongodb.Keys("-people", "_id")
-	byClicks := func(condition bson.M, sort bson.D) indexRange {
-		return indexRange{condition: condition, sort: sort, index: store.ByClicks}
+func withoutTotal(after *position, clicked any) indexRange {
+	r := Newest.byAge(after, []any{clicked})
+	r.condition["total"] = nil
+	return r
+}
+
+func rangesByTotal(after *position, clicked []any) []indexRange {
+	sort := mongodb.Keys("-total", "_id")
+	byTotal := func(condition bson.M, sort bson.D) indexRange {
+		condition["clicked"] = bson.M{"$in": clicked}
+		return indexRange{condition: condition, sort: sort, index: store.ByTotal}
 	}
 	switch {
 	case after == nil:
-		return []indexRange{byClicks(bson.M{"people": bson.M{"$gt": 0}}, sort)}
-	case after.People <= 0:
+		return []indexRange{byTotal(bson.M{"total": bson.M{"$gt": 0}}, sort)}
+	case after.Total <= 0:
 		return nil
 	default:
 		// A million links may have two clicks each, so the rest of a tie needs a seek of its own.
-		// With people in its sort, MongoDB would read the whole tie.
+		// With total in its sort, MongoDB would read the whole tie.
 		return []indexRange{
-			byClicks(bson.M{"people": after.People, "_id": bson.M{"$gt": after.ID}}, mongodb.Keys("_id")),
-			byClicks(bson.M{"people": bson.M{"$gt": 0, "$lt": after.People}}, sort),
+			byTotal(bson.M{"total": after.Total, "_id": bson.M{"$gt": after.ID}}, mongodb.Keys("_id")),
+			byTotal(bson.M{"total": bson.M{"$gt": 0, "$lt": after.Total}}, sort),
 		}
 	}
 }

@@ -146,10 +146,10 @@ func (s *Searcher) read(ctx context.Context, workspace auth.WorkspaceID, queries
 
 func (s *Searcher) indexFor(ctx context.Context, workspace auth.WorkspaceID, sub subquery, within indexRange) (string, error) {
 	switch {
-	case sub.index == store.ByWord && within.index == store.ByClicks:
-		return store.ByWordClicks, nil
-	case sub.index == store.ByCreator && within.index == store.ByClicks && sub.matches > fewMatches:
-		return store.ByClicks, nil
+	case sub.index == store.ByWord && within.index == store.ByTotal:
+		return store.ByWordTotal, nil
+	case sub.index == store.ByCreator && within.index == store.ByTotal && sub.matches > fewMatches:
+		return store.ByTotal, nil
 	case sub.index == store.ByWord && within.clickedOnce:
 		// No index has both the words and this, so the shorter list is read.
 		once := bson.M{"workspace": workspace, "facets": store.EveryLink, "state": bson.M{"$in": store.ListedStatuses}, "clicked": store.ClickedOnce}

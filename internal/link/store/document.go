@@ -54,7 +54,9 @@ type Document struct {
 	// Fingerprint is a digest of the input that made the link, for reuse. An edit of the settings clears it.
 	Fingerprint []byte `bson:"fingerprint,omitempty"`
 
-	ImportedClicks int64 `bson:"importedClicks,omitempty"`
+	// ImportedClicks is the total that the link had elsewhere. ExplainedClicks counts the clicks that have since been imported singly.
+	ImportedClicks  int64 `bson:"importedClicks,omitempty"`
+	ExplainedClicks int64 `bson:"explainedClicks,omitempty"`
 	// ImportedBy marks the run and row of the import that made the link, or, negated, that last changed it.
 	ImportedBy int64 `bson:"importedBy,omitempty"`
 
@@ -74,7 +76,9 @@ type Document struct {
 	// Clicked is stored as false, as [ClickedOnce], or as true together with People.
 	Clicked bool  `bson:"clicked"`
 	People  int64 `bson:"people,omitempty"`
-	Spent   int   `bson:"spent,omitempty"`
+	// Total is what lists sort by: see [TotalClicks].
+	Total int64 `bson:"total,omitempty"`
+	Spent int   `bson:"spent,omitempty"`
 	// Tickets name the latest spent clicks, so that one can be refunded.
 	Tickets []int64 `bson:"tickets,omitempty"`
 	// Outbox has the events that are not yet relayed. Most reads leave those out.
@@ -174,7 +178,7 @@ func (d *Document) Link(home Home) *link.Link {
 		ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Settings: d.Settings, State: d.State, Deleted: d.Deleted,
 		Code: codes[0], Codes: codes, Domain: cmp.Or(d.ID.Host(), home.Base.Host), ShortURL: home.ShortURL(d.ID.Host(), codes[0]),
 		CreatedAt: d.CreatedAt.Time(), CreatedBy: d.CreatedBy, UpdatedAt: cmp.Or(d.UpdatedAt, d.CreatedAt.Time()),
-		ScreenedAt: d.ScreenedAt, FetchingTitle: !d.TitleAskedAt.IsZero(), ImportedClicks: d.ImportedClicks, Spent: d.Spent,
+		ScreenedAt: d.ScreenedAt, FetchingTitle: !d.TitleAskedAt.IsZero(), ImportedClicks: d.unexplainedClicks(), Spent: d.Spent,
 		SecretCode: d.hasSecretCode(), DomainRemoved: home.hasLost(d.Workspace, d.ID.Host()), Routed: d.Routed || !d.Settings.Routes.IsZero(),
 	}
 	l.Redirect, l.Tags, l.Blocks = cmp.Or(l.Redirect, http.StatusFound), append([]string{}, l.Tags...), append([]link.Block(nil), l.Blocks...)
@@ -197,6 +201,7 @@ func (d *Document) Rename(code string) {
 // Derive brings the fields that follow from the others up to date.
 func (d *Document) Derive(now time.Time) {
 	d.UsedUp = d.Settings.MaxClicks > 0 && d.Spent >= d.Settings.MaxClicks
+	d.Total = d.People + d.unexplainedClicks()
 	d.Blocks = slices.DeleteFunc(d.Blocks, func(b link.Block) bool { return b.Lapsed(now) })
 	d.Hosts, d.Status = hostKeys(&d.Settings), d.Target().Status(now)
 	if d.Deleted {

@@ -36,7 +36,7 @@ var withoutConditions = func() bson.M {
 // withoutRoutes has what a [link.Link] is made from, but of the routes only whether there are any.
 var withoutRoutes = append(mongodb.Keys(append(pathsOf(func(f link.Field) bool { return !strings.HasPrefix(f.Path(), "campaign.plan.") }),
 	"link", "workspace", "codes", "notSecret", "screenedAt", "blocks", "caution", "broken", "usedUp", "deleted", "deletedAt",
-	"titleAskedAt", "revision", "createdAt", "createdBy", "updatedAt", "importedClicks", "spent",
+	"titleAskedAt", "revision", "createdAt", "createdBy", "updatedAt", "importedClicks", "explainedClicks", "spent",
 )...), bson.E{Key: "routed", Value: bson.M{"$toBool": "$campaign.plan"}})
 
 // TargetFields has what a [link.Target] is made from.

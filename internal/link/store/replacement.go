@@ -30,12 +30,13 @@ func (d *Document) replacement(before Snapshot, now time.Time) (filter bson.M, u
 		for _, field := range []string{"clicked", "people", "bots", "firstPerson", "earliest", "latest", "round"} {
 			kept[field] = "$" + field
 		}
+		kept["total"] = totalWith(d.unexplainedClicks())
 		d.keepSpent(filter, kept)
 	}
 	maps.Copy(kept, d.outboxAfter(before, now))
 	d.Outbox = outbox.Box[Entry]{}
 	sent := *d
-	sent.MovedFrom = nil
+	sent.MovedFrom, sent.Total = nil, 0
 	if d.keepsExtras(before) {
 		sent.Settings.Extras, kept["campaign"] = link.Extras{}, "$campaign"
 	}

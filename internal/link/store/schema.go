@@ -38,7 +38,8 @@ const (
 	ByAge         = "age"
 	ByClicks      = "clicks"
 	ByWord        = "word"
-	ByWordClicks  = "wordClicks"
+	ByTotal       = "total"
+	ByWordTotal   = "wordTotal"
 	ByFingerprint = "fingerprint"
 	ByScreening   = "screening"
 	ByHost        = "host"
@@ -66,7 +67,6 @@ var Schema = mongodb.Schema{Name: "link", Steps: []mongodb.Step{
 			index(ByClicks, bson.M{"people": bson.M{"$gte": 0}},
 				"workspace", "facets", "state", "-people", "_id", "bots", "firstPerson", "earliest", "latest"),
 			index(ByWord, nil, "workspace", "words", "createdAt", "_id"),
-			index(ByWordClicks, bson.M{"people": bson.M{"$gte": 0}}, "workspace", "words", "-people", "_id"),
 			index(ByFingerprint, bson.M{"fingerprint": Exists}, "fingerprint", "state"),
 			index(ByScreening, bson.M{"screenedAt": Exists}, "screenedAt", "screenedWith"),
 			index(ByHost, nil, "hosts"),
@@ -96,6 +96,11 @@ var Schema = mongodb.Schema{Name: "link", Steps: []mongodb.Step{
 	mongodb.Create(mongodb.Collection{Name: LinksName, Indexes: []mongo.IndexModel{
 		index(ByCreator, bson.M{"createdBy.id": Exists}, "createdBy.id", "workspace", "createdAt", "_id"),
 		index(ByMove, bson.M{"movedFrom": Exists}, "movedFrom"),
+	}}),
+	{Run: addTotals},
+	mongodb.Create(mongodb.Collection{Name: LinksName, Indexes: []mongo.IndexModel{
+		index(ByTotal, bson.M{"total": bson.M{"$gt": 0}}, "workspace", "facets", "state", "clicked", "-total", "_id"),
+		index(ByWordTotal, bson.M{"total": bson.M{"$gt": 0}}, "workspace", "words", "-total", "_id"),
 	}}),
 }, ShardKeys: mongodb.ByID(LinksName, idempotencyName, prefixesName, templatesName, dryRunsName).And(historyName, mongodb.Hashed("link"))}
 

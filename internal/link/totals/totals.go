@@ -60,7 +60,7 @@ func (t *Totals) CopyClicks(ctx context.Context, totals map[link.ID]Clicks) erro
 	for clicks, ids := range alike {
 		writes = append(writes, mongo.NewUpdateManyModel().SetHint(store.ByID).
 			SetFilter(bson.M{"_id": bson.M{"$in": ids}, "state": store.Exists, "round": bson.M{"$not": bson.M{"$gt": clicks.Round}}}).
-			SetUpdate(bson.M{"$set": copied{clicks, clicks.People > 0}}))
+			SetUpdate(bson.A{bson.M{"$set": copied{clicks, clicks.People > 0}}, store.TotalClicks}))
 	}
 	if _, err := t.Collection.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false)); err != nil {
 		return fmt.Errorf("copy click totals to links: %w", err)
@@ -74,7 +74,7 @@ func (t *Totals) NoteOneClick(ctx context.Context, ids []link.ID) error {
 		return nil
 	}
 	_, err := t.Collection.UpdateMany(ctx, bson.M{"_id": bson.M{"$in": ids}, "state": store.Exists, "clicked": false},
-		bson.M{"$set": bson.M{"clicked": store.ClickedOnce}}, options.UpdateMany().SetHint(store.ByID))
+		bson.A{bson.M{"$set": bson.M{"clicked": store.ClickedOnce}}, store.TotalClicks}, options.UpdateMany().SetHint(store.ByID))
 	return fault.Wrap(err, "note that links were clicked")
 }
 
