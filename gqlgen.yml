@@ -178,6 +178,7 @@ models:
 
   # Only an enum that is never an input may be bound like this, since gqlgen does not check its values.
   BlockSource: { model: hopline/internal/link.Source }
+  UnknownCode: { model: hopline/internal/link/unknown.Code }
   DomainStatus: { model: hopline/internal/link/domain.State }
   ImportStatus: { model: hopline/internal/integration/importer.Status }
   ImportOutcome: { model: hopline/internal/link/imports.Outcome }

@@ -6,6 +6,7 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/link/domain"
+	"hopline/internal/link/unknown"
 )
 
 func (r queryResolver) Domain(ctx context.Context, id string) (*domain.Domain, error) {
@@ -20,6 +21,10 @@ func (r queryResolver) Domains(ctx context.Context, first int, after *string) (*
 func (r queryResolver) AllDomains(ctx context.Context, first int, after, host *string) (*generated.DomainConnection, error) {
 	page, err := r.opts.Domains.ListAll(ctx, auth.From(ctx), orZero(host), pageRequest(first, after))
 	return connect[generated.DomainConnection](page, after, same), err
+}
+
+func (r queryResolver) UnknownCodes(ctx context.Context, domainID string) ([]unknown.Code, error) {
+	return r.opts.Unknown.List(ctx, auth.From(ctx), domain.ID(domainID))
 }
 
 func (r mutationResolver) AddDomain(ctx context.Context, host string) (*generated.DomainPayload, error) {

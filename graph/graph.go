@@ -25,6 +25,7 @@ import (
 	"hopline/internal/link/bundle"
 	"hopline/internal/link/domain"
 	"hopline/internal/link/service"
+	"hopline/internal/link/unknown"
 	"hopline/internal/ops/doctor"
 	"hopline/internal/ops/queues"
 	"hopline/internal/platform/queue"
@@ -46,6 +47,7 @@ type Options struct {
 	Links       *service.Service
 	Bundles     *bundle.Store
 	Domains     *domain.Store
+	Unknown     *unknown.Codes
 	Analytics   *stats.Analytics
 	Conversions *conversion.Service
 	Reports     *share.Service

@@ -135,6 +135,7 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 		DeepLinks:        orNull(l.DeepLinks),
 		Utm:              orNull(l.UTM),
 		ForwardQuery:     l.ForwardQuery,
+		ForwardPath:      l.ForwardPath,
 		TrackConversions: l.TrackConversions,
 		HasPassword:      l.Protected(),
 		HasSecretCode:    l.SecretCode,

@@ -192,6 +192,7 @@ var rules = map[string]rule{
 	"Query.openReport":            {needs: anyone, call: `(token: "<reportToken>") { name stats { clicks } links { url } }`, shared: true},
 
 	"Query.domain":                {needs: onlookers, call: `(id: "<domain>") { host }`},
+	"Query.unknownCodes":          {needs: []string{"READ_LINKS", "READ_STATS"}, call: `(domainId: "<domain>") { code }`},
 	"Query.domains":               {needs: onlookers, call: `{ nodes { host } }`},
 	"Query.allDomains":            {needs: admins, call: `{ nodes { host } }`},
 	"Mutation.addDomain":          {needs: manage, call: `(host: "<name>.example.com")` + problems},

@@ -27,7 +27,7 @@ var (
 	// erasedElsewhere are hard to fill through the API, or hold a user's account. Their packages' tests erase them.
 	erasedElsewhere = []string{
 		"certificates", "link_tag_changes", "moderation_bursts", "patrol_failures", "patrol_hits",
-		"sessions", "userClaims", "users", "vouchedUsers",
+		"sessions", "unknown_codes", "userClaims", "users", "vouchedUsers",
 	}
 	// passingCollections hold work under way, or codes and hashes, and empty themselves.
 	passingCollections = []string{"captcha_solved", "click_backlog", "click_batches", "click_fold", "click_moves", "erasures", "leases", "link_plans", "purges", "signOns"}

@@ -55,6 +55,7 @@ var fieldSamples = map[string]fieldSample{
 	"deepLinks":        {value: `{"ios":"app://open"}`, selection: `deepLinks { ios }`},
 	"utm":              {value: `{"source":"mail"}`, selection: `utm { source }`},
 	"forwardQuery":     {value: `true`},
+	"forwardPath":      {value: `true`},
 	"trackConversions": {value: `true`},
 	"card":             {value: `{"title":"Sale"}`, selection: `card { title }`},
 	"password":         {value: `"` + goodPassword + `"`, selection: `hasPassword`, shown: `true`},
@@ -63,7 +64,7 @@ var fieldSamples = map[string]fieldSample{
 // A new field must go into a link's webhook payload, or else be listed here and in docs/webhooks.md.
 var notInWebhooks = []string{
 	"redirectType", "disabled", "fallbackUrl", "fallbackWhenBroken", "rules", "variants", "deepLinks", "utm", "forwardQuery", "card", "password",
-	"trackConversions",
+	"trackConversions", "forwardPath",
 }
 
 func TestEveryFieldOfALinkTakesEveryPath(t *testing.T) {

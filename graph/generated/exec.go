@@ -25,6 +25,7 @@ import (
 	"hopline/internal/link/imports"
 	"hopline/internal/link/routing"
 	"hopline/internal/link/tag"
+	"hopline/internal/link/unknown"
 	"hopline/internal/link/utm"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/queue"
@@ -232,6 +233,7 @@ type QueryResolver interface {
 	SharedReports(ctx context.Context, first int, after *string, subject *ReportSubjectInput) (*SharedReportConnection, error)
 	OpenReport(ctx context.Context, token string, password *string) (*share.View, error)
 	Domain(ctx context.Context, id string) (*domain.Domain, error)
+	UnknownCodes(ctx context.Context, domainID string) ([]unknown.Code, error)
 	Domains(ctx context.Context, first int, after *string) (*DomainConnection, error)
 	Import(ctx context.Context, id string) (*importer.Import, error)
 	Imports(ctx context.Context, first int, after *string) (*ImportConnection, error)
@@ -611,6 +613,15 @@ type Query {
     "The domain's ` + "`" + `id` + "`" + `. For an installation admin, \"default\" is the default domain."
     id: ID!
   ): Domain
+
+  """
+  The codes that visitors of a domain have asked for most in the last 30 days, and that no link has. There are at most 100.
+  Needs the READ_LINKS and READ_STATS scopes. The default domain, whose ` + "`" + `id` + "`" + ` is ` + "`" + `default` + "`" + `, is for an installation admin.
+  """
+  unknownCodes(
+    "The ` + "`" + `id` + "`" + ` of a ` + "`" + `Domain` + "`" + `."
+    domainId: ID!
+  ): [UnknownCode!]!
 
   "The workspace's branded domains, newest first. Needs the READ_LINKS or the MANAGE scope."
   domains(
@@ -1636,6 +1647,8 @@ type Link {
   utm: Utm
   "Whether the query of the visited short URL is added to the destination."
   forwardQuery: Boolean!
+  "Whether the rest of the visited path is added to the destination's, so that ` + "`" + `/docs/a/b` + "`" + ` leads to its ` + "`" + `/a/b` + "`" + `."
+  forwardPath: Boolean!
   "Whether each visitor's destination gets a click id in ` + "`" + `hl_click` + "`" + `, for ` + "`" + `recordConversion` + "`" + `. Such a redirect is never cached."
   trackConversions: Boolean!
   "Whether visitors must give a password. The password itself cannot be read."
@@ -1654,7 +1667,7 @@ type Link {
   updatedAt: DateTime!
   "Clicks by people, over all time. Like ` + "`" + `stats` + "`" + `, it needs the statistics scope."
   clickCount: Count
-  "The clicks that it had where it was imported from. They are in no other figure. It needs the statistics scope."
+  "The clicks that it had where it was imported from, less those that were imported singly. They are in no statistic. It needs the statistics scope."
   importedClicks: Count
   "When a person first clicked it. Null if none has."
   firstClickedAt: DateTime
@@ -1790,6 +1803,8 @@ input CreateLinkInput {
   utmTemplate: String
   "Add the query of the visited short URL to the destination."
   forwardQuery: Boolean! = false
+  "Whether the rest of the visited path is added to the destination's, so that ` + "`" + `/docs/a/b` + "`" + ` leads to its ` + "`" + `/a/b` + "`" + `."
+  forwardPath: Boolean! = false
   "Give each visitor's destination a click id in ` + "`" + `hl_click` + "`" + `, for ` + "`" + `recordConversion` + "`" + `."
   trackConversions: Boolean! = false
   "What visitors must give before they see the destination. Only its hash is kept."
@@ -1842,6 +1857,8 @@ input UpdateLinkInput {
   utmTemplate: String
   "Add the query of the visited short URL to the destination."
   forwardQuery: Boolean
+  "Whether the rest of the visited path is added to the destination's, so that ` + "`" + `/docs/a/b` + "`" + ` leads to its ` + "`" + `/a/b` + "`" + `."
+  forwardPath: Boolean
   "Give each visitor's destination a click id in ` + "`" + `hl_click` + "`" + `, for ` + "`" + `recordConversion` + "`" + `."
   trackConversions: Boolean
   "What visitors must give before they see the destination. Null opens the link."
@@ -1938,7 +1955,7 @@ enum LinkOrder {
   NEWEST
   "Earliest creation first."
   OLDEST
-  "Highest ` + "`" + `clickCount` + "`" + ` first. May skip or repeat a link whose count changes between pages."
+  "Highest sum of ` + "`" + `clickCount` + "`" + ` and ` + "`" + `importedClicks` + "`" + ` first. May skip or repeat a link whose count changes between pages."
   MOST_CLICKED
 }
 
@@ -4017,6 +4034,16 @@ type Domain {
   assetLinks: String
 }
 
+"A code that visitors ask for, and that no link has."
+type UnknownCode {
+  "As the visitors wrote it."
+  code: String!
+  "How often it was asked for, by bots too. A flood of other codes can make it too low."
+  visits: Count!
+  "The latest of those visits."
+  lastVisitAt: DateTime!
+}
+
 "How far a claim to a host has come."
 enum DomainStatus {
   "Its TXT record has not been found yet."
@@ -5502,6 +5529,8 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_utm(ctx, field)
 	case "forwardQuery":
 		return ec.fieldContext_Link_forwardQuery(ctx, field)
+	case "forwardPath":
+		return ec.fieldContext_Link_forwardPath(ctx, field)
 	case "trackConversions":
 		return ec.fieldContext_Link_trackConversions(ctx, field)
 	case "hasPassword":
@@ -6510,6 +6539,18 @@ func (ec *executionContext) childFields_TxtRecord(ctx context.Context, field gra
 		return ec.fieldContext_TxtRecord_value(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TxtRecord", field.Name)
+}
+
+func (ec *executionContext) childFields_UnknownCode(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "code":
+		return ec.fieldContext_UnknownCode_code(ctx, field)
+	case "visits":
+		return ec.fieldContext_UnknownCode_visits(ctx, field)
+	case "lastVisitAt":
+		return ec.fieldContext_UnknownCode_lastVisitAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UnknownCode", field.Name)
 }
 
 func (ec *executionContext) childFields_UpdateLinksPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -9989,6 +10030,20 @@ func (ec *executionContext) field_Query_trashedLinks_args(ctx context.Context, r
 		return nil, err
 	}
 	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_unknownCodes_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "domainId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["domainId"] = arg0
 	return args, nil
 }
 
@@ -18050,6 +18105,29 @@ func (ec *executionContext) fieldContext_Link_forwardQuery(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _Link_forwardPath(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_forwardPath(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ForwardPath, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_forwardPath(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _Link_trackConversions(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -25556,6 +25634,50 @@ func (ec *executionContext) fieldContext_Query_domain(ctx context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_unknownCodes(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_unknownCodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().UnknownCodes(ctx, fc.Args["domainId"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []unknown.Code) graphql.Marshaler {
+			return ec.marshalNUnknownCode2ᚕhoplineᚋinternalᚋlinkᚋunknownᚐCodeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_unknownCodes(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UnknownCode(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_unknownCodes_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_domains(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -32846,6 +32968,75 @@ func (ec *executionContext) fieldContext_TxtRecord_value(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("TxtRecord", field, false, false, "String")
 }
 
+func (ec *executionContext) _UnknownCode_code(ctx context.Context, field graphql.CollectedField, obj *unknown.Code) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UnknownCode_code(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Code, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UnknownCode_code(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UnknownCode", field, false, false, "String")
+}
+
+func (ec *executionContext) _UnknownCode_visits(ctx context.Context, field graphql.CollectedField, obj *unknown.Code) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UnknownCode_visits(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Visits, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNCount2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UnknownCode_visits(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UnknownCode", field, false, false, "Count")
+}
+
+func (ec *executionContext) _UnknownCode_lastVisitAt(ctx context.Context, field graphql.CollectedField, obj *unknown.Code) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UnknownCode_lastVisitAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LastVisitAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UnknownCode_lastVisitAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UnknownCode", field, false, false, "DateTime")
+}
+
 func (ec *executionContext) _UpdateLinksPayload_results(ctx context.Context, field graphql.CollectedField, obj *UpdateLinksPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -37079,6 +37270,9 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 	if _, present := asMap["forwardQuery"]; !present {
 		asMap["forwardQuery"] = false
 	}
+	if _, present := asMap["forwardPath"]; !present {
+		asMap["forwardPath"] = false
+	}
 	if _, present := asMap["trackConversions"]; !present {
 		asMap["trackConversions"] = false
 	}
@@ -37086,7 +37280,7 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 		asMap["fetchTitle"] = false
 	}
 
-	fieldsInOrder := [...]string{"url", "alias", "domain", "codeStyle", "prefix", "reuseExisting", "title", "tags", "externalId", "metadata", "redirectType", "startsAt", "expiresAt", "maxClicks", "fallbackUrl", "fallbackWhenBroken", "rules", "deepLinks", "variants", "utm", "utmTemplate", "forwardQuery", "trackConversions", "password", "card", "fetchTitle"}
+	fieldsInOrder := [...]string{"url", "alias", "domain", "codeStyle", "prefix", "reuseExisting", "title", "tags", "externalId", "metadata", "redirectType", "startsAt", "expiresAt", "maxClicks", "fallbackUrl", "fallbackWhenBroken", "rules", "deepLinks", "variants", "utm", "utmTemplate", "forwardQuery", "forwardPath", "trackConversions", "password", "card", "fetchTitle"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -37248,6 +37442,13 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 				return it, err
 			}
 			it["forwardQuery"] = data
+		case "forwardPath":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("forwardPath"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["forwardPath"] = data
 		case "trackConversions":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("trackConversions"))
 			data, err := ec.unmarshalNBoolean2bool(ctx, v)
@@ -38390,7 +38591,7 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"url", "alias", "title", "tags", "externalId", "metadata", "redirectType", "startsAt", "expiresAt", "maxClicks", "resetSpentClicks", "fallbackUrl", "fallbackWhenBroken", "disabled", "rules", "deepLinks", "variants", "utm", "utmTemplate", "forwardQuery", "trackConversions", "password", "card", "fetchTitle"}
+	fieldsInOrder := [...]string{"url", "alias", "title", "tags", "externalId", "metadata", "redirectType", "startsAt", "expiresAt", "maxClicks", "resetSpentClicks", "fallbackUrl", "fallbackWhenBroken", "disabled", "rules", "deepLinks", "variants", "utm", "utmTemplate", "forwardQuery", "forwardPath", "trackConversions", "password", "card", "fetchTitle"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -38538,6 +38739,13 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 				return it, err
 			}
 			it["forwardQuery"] = data
+		case "forwardPath":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("forwardPath"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["forwardPath"] = data
 		case "trackConversions":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("trackConversions"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
@@ -42003,6 +42211,11 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "forwardPath":
+			out.Values[i] = ec._Link_forwardPath(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "trackConversions":
 			out.Values[i] = ec._Link_trackConversions(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -43986,6 +44199,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_domain(ctx, field)
+				})
+		case "unknownCodes":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_unknownCodes(ctx, field)
 				})
 		case "domains":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -46520,6 +46739,49 @@ func (ec *executionContext) _TxtRecord(ctx context.Context, sel ast.SelectionSet
 			}
 		case "value":
 			out.Values[i] = ec._TxtRecord_value(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var unknownCodeImplementors = []string{"UnknownCode"}
+
+func (ec *executionContext) _UnknownCode(ctx context.Context, sel ast.SelectionSet, obj *unknown.Code) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, unknownCodeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("UnknownCode")
+		case "code":
+			out.Values[i] = ec._UnknownCode_code(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "visits":
+			out.Values[i] = ec._UnknownCode_visits(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "lastVisitAt":
+			out.Values[i] = ec._UnknownCode_lastVisitAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -50398,6 +50660,26 @@ func (ec *executionContext) marshalNTrashedLinkEdge2ᚕhoplineᚋgraphᚋgenerat
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTrashedLinkEdge2hoplineᚋgraphᚋgeneratedᚐTrashedLinkEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNUnknownCode2hoplineᚋinternalᚋlinkᚋunknownᚐCode(ctx context.Context, sel ast.SelectionSet, v unknown.Code) graphql.Marshaler {
+	return ec._UnknownCode(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNUnknownCode2ᚕhoplineᚋinternalᚋlinkᚋunknownᚐCodeᚄ(ctx context.Context, sel ast.SelectionSet, v []unknown.Code) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNUnknownCode2hoplineᚋinternalᚋlinkᚋunknownᚐCode(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

@@ -638,6 +638,8 @@ type Link struct {
 	Utm *routing.UTM `json:"utm,omitempty"`
 	// Whether the query of the visited short URL is added to the destination.
 	ForwardQuery bool `json:"forwardQuery"`
+	// Whether the rest of the visited path is added to the destination's, so that `/docs/a/b` leads to its `/a/b`.
+	ForwardPath bool `json:"forwardPath"`
 	// Whether each visitor's destination gets a click id in `hl_click`, for `recordConversion`. Such a redirect is never cached.
 	TrackConversions bool `json:"trackConversions"`
 	// Whether visitors must give a password. The password itself cannot be read.
@@ -2191,7 +2193,7 @@ const (
 	LinkOrderNewest LinkOrder = "NEWEST"
 	// Earliest creation first.
 	LinkOrderOldest LinkOrder = "OLDEST"
-	// Highest `clickCount` first. May skip or repeat a link whose count changes between pages.
+	// Highest sum of `clickCount` and `importedClicks` first. May skip or repeat a link whose count changes between pages.
 	LinkOrderMostClicked LinkOrder = "MOST_CLICKED"
 )
 

@@ -20,6 +20,7 @@ import (
 	"hopline/internal/link/shortcode"
 	"hopline/internal/link/store"
 	"hopline/internal/link/totals"
+	"hopline/internal/link/unknown"
 	"hopline/internal/link/visit"
 	"hopline/internal/ops/doctor"
 	"hopline/internal/platform/disk"
@@ -43,6 +44,7 @@ type core struct {
 	loader      *blocklist.Loader
 	links       *store.Store
 	visits      *visit.Visits
+	unknown     *unknown.Codes
 	agents      *visitor.Agents
 	geo         *visitor.Geo
 	enricher    *click.Enricher
@@ -103,6 +105,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 		return nil, fmt.Errorf("HOPLINE_BASE_URL: %w", err)
 	}
 	c.visits = visit.New(c.links)
+	c.unknown = unknown.New(unknown.Options{DB: s.db, Domains: c.domains, Targets: c.visits.Targets, Now: opts.Now})
 	if c.purger, err = c.newPurger(); err != nil {
 		return nil, err
 	}

@@ -28,6 +28,7 @@ func (c *core) erasureJob(abuse *abuseServices, integration *integrationServices
 			reports.EraseWorkspace,
 			c.newBundles(integration.accounts).EraseWorkspace,
 			c.domains.EraseWorkspace,
+			c.unknown.EraseWorkspace,
 			func(ctx context.Context, id auth.WorkspaceID) (bool, error) {
 				return autotls.EraseWorkspace(ctx, c.db, c.domains, id)
 			},

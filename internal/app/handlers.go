@@ -27,7 +27,7 @@ import (
 
 // handlers holds the HTTP handlers that need MongoDB.
 type handlers struct {
-	visits, graphql, rest, signOn http.Handler
+	visits, graphql, rest, shlink, yourls, mcp, signOn http.Handler
 	// dashboard is here because telling a custom domain from the default one needs MongoDB.
 	dashboard http.Handler
 	// tlsAsk tells a proxy which hosts may have a certificate.
@@ -43,17 +43,27 @@ var starting = &handlers{
 	visits:    http.HandlerFunc(redirect.Unavailable),
 	graphql:   http.HandlerFunc(engine.Unavailable),
 	rest:      http.HandlerFunc(rest.Unavailable),
+	shlink:    http.HandlerFunc(rest.Unavailable),
+	yourls:    http.HandlerFunc(redirect.Unavailable),
+	mcp:       http.HandlerFunc(rest.Unavailable),
 	signOn:    http.HandlerFunc(redirect.Unavailable),
 	dashboard: http.HandlerFunc(redirect.Unavailable),
 	tlsAsk:    func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, false) },
 	site:      func(string) *domain.Site { return nil },
 }
 
+// apiServices is what the APIs share. With one guard, a caller has one request rate across them.
+type apiServices struct {
+	core        *core
+	accounts    *accountServices
+	integration *integrationServices
+	guard       *middleware.Guard
+	links       *service.Service
+}
+
 func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseServices, integration *integrationServices, recorder *click.Recorder) (*handlers, error) {
 	client, links := s.trusted.Client, service.New(c.links)
 	bundles, reports := c.newBundles(accounts), c.newReports(accounts)
-	links.OnRetag = reports.Retag
-	// The two APIs share a guard, so a caller has one request rate across them.
 	guard := middleware.New(middleware.Options{
 		Authenticate:      accounts.workspaces.Authenticate,
 		Client:            client,
@@ -80,6 +90,7 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 		Reports:     reports,
 		Bundles:     bundles,
 		Domains:     c.domains,
+		Unknown:     c.unknown,
 		Moderation:  abuse.moderation,
 		Lists:       c.lists,
 		Checker:     abuse.checker,
@@ -101,6 +112,9 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 	if err != nil {
 		return nil, err
 	}
+	api := &apiServices{core: c, accounts: accounts, integration: integration, guard: guard, links: links}
+	links.OnRetag = api.onRetag(reports)
+	shlinkAPI, yourlsAPI := s.newAdapters(api)
 	return &handlers{
 		dashboard:     pages,
 		subscriptions: subscriptions,
@@ -108,10 +122,10 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 		tlsAsk:        c.domains.Ask,
 		graphql:       graphql,
 		signOn:        signOn.Guarded(guard),
-		rest: rest.New(rest.Options{
-			BasePath: s.base.Path, Guard: guard, Links: links, Analytics: c.analytics, Conversions: c.conversions,
-			Imports: integration.imports, Exports: integration.exports, Now: c.Now,
-		}),
+		rest:          s.newREST(api),
+		shlink:        shlinkAPI,
+		yourls:        yourlsAPI,
+		mcp:           s.newMCP(api),
 		visits: redirect.New(redirect.Options{
 			BasePath:     s.base.Path,
 			Links:        c.lookup,
@@ -119,6 +133,7 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 			Deleted:      accounts.workspaces.Deleted,
 			Spend:        c.visits.Spend,
 			Record:       recorder.Record,
+			Missed:       c.unknown.Note,
 			ClickIDs:     c.clickIDs,
 			Client:       client,
 			Site:         c.domains.Site,

@@ -32,6 +32,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.traffic.graphql.Serve(h.graphql, w, r)
 	case path == "/api" || strings.HasPrefix(path, "/api/"):
 		s.traffic.rest.Serve(h.rest, w, r)
+	case path == "/-/mcp":
+		s.traffic.rest.Serve(h.mcp, w, r)
 	case strings.HasPrefix(path, signon.Prefix):
 		s.traffic.dashboard.Serve(h.signOn, w, r)
 	case path == "/healthz":

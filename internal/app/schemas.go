@@ -26,6 +26,7 @@ import (
 	"hopline/internal/link/domain/autotls"
 	"hopline/internal/link/shortcode"
 	"hopline/internal/link/store"
+	"hopline/internal/link/unknown"
 	"hopline/internal/ops/backup"
 	"hopline/internal/ops/erasure"
 	"hopline/internal/platform/mongodb"
@@ -56,5 +57,6 @@ func Schemas() []mongodb.Schema {
 		user.Schema, audit.Schema, workspace.Schema, captcha.Schema, shortcode.Schema, store.Schema, click.Schema, ledger.Schema,
 		blocklist.Schema, recheck.Schema, moderation.Schema, domain.Schema, autotls.Schema, bundle.Schema, cdn.Schema,
 		importer.Schema, webhook.Schema, conversion.Schema, share.Schema, store.ActorSchema, erasure.Schema,
+		unknown.Schema,
 	}
 }

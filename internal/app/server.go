@@ -222,6 +222,7 @@ func (s *Server) serve(ctx context.Context, c *core, clicks *spool.Spool) error 
 	loops.run(func(ctx context.Context) { c.lookup.Run(ctx, &c.changes) })
 	c.follow(loops, accounts)
 	loops.run(accounts.users.DeliverMail)
+	loops.run(func(ctx context.Context) { c.unknown.Run(ctx, c.Logger) })
 	loops.run(func(ctx context.Context) { c.proxies.Record(ctx, s.trusted.Ignored(), c.Logger) })
 	if c.Config.EmbeddedWorker {
 		c.work(loops, abuse, integration)

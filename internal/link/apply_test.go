@@ -17,7 +17,7 @@ import (
 // restricted has every field, and with that every restriction.
 func restricted() link.Settings {
 	s := fullSettings()
-	s.Disabled, s.PasswordHash, s.TrackConversions = true, "h", true
+	s.Disabled, s.PasswordHash, s.TrackConversions, s.ForwardPath = true, "h", true, true
 	s.Variants = append(s.Variants, routing.Variant{ID: "b", URL: "https://b.example/", Weight: 1})
 	return s
 }

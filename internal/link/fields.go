@@ -77,6 +77,7 @@ var Fields = []Field{
 			return was.Protected() && to.PasswordHash != was.PasswordHash
 		}},
 	{Name: "trackConversions", In: func(s *Settings) any { return &s.TrackConversions }, path: "campaign.plan.trackConversions"},
+	{Name: "forwardPath", In: func(s *Settings) any { return &s.ForwardPath }, path: "campaign.plan.forwardPath"},
 }
 
 // FieldNamed returns the row of [Fields] with that name.

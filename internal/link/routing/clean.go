@@ -44,6 +44,7 @@ func (r Routes) Clean() (Routes, []Endpoint, error) {
 		},
 		UTM:              c.utm(r.UTM),
 		ForwardQuery:     r.ForwardQuery,
+		ForwardPath:      r.ForwardPath,
 		TrackConversions: r.TrackConversions,
 	}
 	if r.DeepLinks.Fallback != "" {

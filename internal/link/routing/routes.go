@@ -19,6 +19,8 @@ type Routes struct {
 	UTM       UTM       `bson:"utm,omitempty"      json:"utm,omitzero"`
 	// ForwardQuery adds the query of the visited short URL to the destination.
 	ForwardQuery bool `bson:"forwardQuery,omitempty" json:"forwardQuery,omitempty"`
+	// ForwardPath adds what follows the code in the visited path to the destination's path.
+	ForwardPath bool `bson:"forwardPath,omitempty" json:"forwardPath,omitempty"`
 	// TrackConversions has the redirect add a [ClickParameter] to the destination.
 	TrackConversions bool `bson:"trackConversions,omitempty" json:"trackConversions,omitempty"`
 }
@@ -72,7 +74,7 @@ func (d DeepLinks) IsZero() bool { return d == DeepLinks{} }
 
 // IsZero reports whether the routes change nothing.
 func (r Routes) IsZero() bool {
-	return !r.Varies() && r.UTM.IsZero() && !r.ForwardQuery && !r.TrackConversions
+	return !r.Varies() && r.UTM.IsZero() && !r.ForwardQuery && !r.ForwardPath && !r.TrackConversions
 }
 
 // Varies reports whether two requests for the same URL may be sent to different destinations,

@@ -21,7 +21,7 @@ import (
 	"hopline/internal/web/qr"
 )
 
-// Options are what a [Handler] depends on. All but BasePath, Suspended, Deleted, Wait, Logo,
+// Options are what a [Handler] depends on. All but BasePath, Suspended, Deleted, Missed, Wait, Logo,
 // SharedMaxAge, NotFoundRate and Contact are required.
 type Options struct {
 	// BasePath is the percent-decoded path under which the default domain is served, such as "/shorts".
@@ -39,7 +39,9 @@ type Options struct {
 	// Deleted reports, in the same way, whether all of a workspace's links and domains are gone.
 	Deleted func(auth.WorkspaceID) bool
 	// Record counts a click. It must not block.
-	Record   func(click.Visit)
+	Record func(click.Visit)
+	// Missed notes a visit to a code that no link has. It must not block.
+	Missed   func(site *domain.Site, code string)
 	ClickIDs *click.IDs
 	// Client returns the visitor's address.
 	Client func(*http.Request) netip.Addr

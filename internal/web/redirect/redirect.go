@@ -117,6 +117,9 @@ func (h *Handler) find(v visit) (*cache.Entry, link.Status) {
 	entry, err := h.opts.Links.Get(v.r.Context(), v.site.Host, v.code, v.now)
 	switch {
 	case errors.Is(err, cache.ErrNotFound):
+		if h.opts.Missed != nil {
+			h.opts.Missed(v.site, v.code)
+		}
 		h.notFound(v)
 	case err != nil && v.r.Context().Err() != nil:
 		// The lookup continues after the visitor disconnects, so it still counts as a guess.

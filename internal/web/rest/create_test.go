@@ -27,7 +27,7 @@ func TestCreateKeepsEveryField(t *testing.T) {
 		"fallback_url": "example.com/over", "fallback_when_broken": true}`)
 
 	got.equals(http.StatusCreated, `{
-		"rules": [], "variants": [], "deep_links": null, "utm": null, "forward_query": false, "track_conversions": false, "card": null, "has_password": false, "fetching_title": false,
+		"rules": [], "variants": [], "deep_links": null, "utm": null, "forward_query": false, "forward_path": false, "track_conversions": false, "card": null, "has_password": false, "fetching_title": false,
 		"code": "shop/café", "codes": ["shop/café"], "domain": "go.example", "short_url": "https://go.example/shorts/shop/caf%C3%A9",
 		"long_url": "https://example.com/?a=1&b=%2F", "title": "<b>Spring</b>", "tags": ["mail"], "external_id": "order-17",
 		"metadata": {"n": 12345678901234567890}, "status": "scheduled", "disabled": false, "redirect_type": 301,

@@ -14,6 +14,7 @@ type extrasBody struct {
 	DeepLinks        *deepLinksBody `json:"deep_links"`
 	UTM              *utmBody       `json:"utm"`
 	ForwardQuery     bool           `json:"forward_query"`
+	ForwardPath      bool           `json:"forward_path"`
 	TrackConversions bool           `json:"track_conversions"`
 	HasPassword      bool           `json:"has_password"`
 	Card             *cardBody      `json:"card"`
@@ -68,6 +69,7 @@ func showExtras(l *link.Link) extrasBody {
 		DeepLinks:        orNull(deepLinksBody(l.DeepLinks)),
 		UTM:              orNull(utmBody(l.UTM)),
 		ForwardQuery:     l.ForwardQuery,
+		ForwardPath:      l.ForwardPath,
 		TrackConversions: l.TrackConversions,
 		HasPassword:      l.Protected(),
 		Card:             orNull(cardBody(l.Card)),

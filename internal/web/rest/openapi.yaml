@@ -1324,7 +1324,7 @@ components:
 
     Link:
       type: object
-      required: [code, codes, domain, short_url, long_url, title, tags, external_id, metadata, status, disabled, redirect_type, starts_at, expires_at, max_clicks, spent_clicks, fallback_url, fallback_when_broken, broken, blocks, rules, variants, deep_links, utm, forward_query, track_conversions, card, has_password, has_secret_code, fetching_title, revision, created_at, created_by, updated_at]
+      required: [code, codes, domain, short_url, long_url, title, tags, external_id, metadata, status, disabled, redirect_type, starts_at, expires_at, max_clicks, spent_clicks, fallback_url, fallback_when_broken, broken, blocks, rules, variants, deep_links, utm, forward_query, forward_path, track_conversions, card, has_password, has_secret_code, fetching_title, revision, created_at, created_by, updated_at]
       properties:
         code: { type: string, description: The short URL's path without its leading slash. }
         codes: { type: array, items: { type: string }, description: "Every code that leads here, `code` first." }
@@ -1351,6 +1351,7 @@ components:
         deep_links: { $ref: "#/components/schemas/DeepLinks" }
         utm: { $ref: "#/components/schemas/Utm" }
         forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
+        forward_path: { type: boolean, description: "Whether the rest of the visited path is added to the destination's, so that `/docs/a/b` leads to its `/a/b`." }
         track_conversions: { type: boolean, description: "Whether each visitor's destination gets a click id in `hl_click`, by which to report a conversion." }
         card: { $ref: "#/components/schemas/Card" }
         has_password: { type: boolean, description: Whether visitors must give a password. }
@@ -1494,6 +1495,7 @@ components:
         deep_links: { $ref: "#/components/schemas/DeepLinks" }
         utm: { $ref: "#/components/schemas/Utm" }
         forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
+        forward_path: { type: boolean, description: "Whether the rest of the visited path is added to the destination's, so that `/docs/a/b` leads to its `/a/b`." }
         track_conversions: { type: boolean, description: "Whether each visitor's destination gets a click id in `hl_click`, by which to report a conversion." }
         card: { $ref: "#/components/schemas/Card" }
         utm_template: { type: string, nullable: true, description: The name of a template that fills the fields that `utm` leaves out. }
@@ -1546,6 +1548,7 @@ components:
         deep_links: { $ref: "#/components/schemas/DeepLinks" }
         utm: { $ref: "#/components/schemas/Utm" }
         forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
+        forward_path: { type: boolean, description: "Whether the rest of the visited path is added to the destination's, so that `/docs/a/b` leads to its `/a/b`." }
         track_conversions: { type: boolean, description: "Whether each visitor's destination gets a click id in `hl_click`, by which to report a conversion." }
         card: { $ref: "#/components/schemas/Card" }
         utm_template: { type: string, nullable: true, description: The name of a template that fills the fields that `utm` leaves out. }

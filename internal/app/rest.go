@@ -1,0 +1,23 @@
+package app
+
+import (
+	"context"
+	"net/http"
+
+	"hopline/internal/auth"
+	"hopline/internal/click/share"
+	"hopline/internal/web/rest"
+)
+
+func (s *Server) newREST(api *apiServices) http.Handler {
+	c := api.core
+	return rest.New(rest.Options{
+		BasePath: s.base.Path, Guard: api.guard, Links: api.links, Analytics: c.analytics, Conversions: c.conversions,
+		Imports: api.integration.imports, Exports: api.integration.exports, Now: c.Now,
+	})
+}
+
+// onRetag returns what tells those that keep a tag's name of a change to it.
+func (api *apiServices) onRetag(reports *share.Service) func(ctx context.Context, workspace auth.WorkspaceID, from, to string) error {
+	return reports.Retag
+}
