@@ -39,6 +39,8 @@ type Click struct {
 	Traits Traits
 	// Marks is set only in a workspace's stream.
 	Marks Marks
+	// Imported is empty unless the click came from a file.
+	Imported Imported
 }
 
 // Column is one of the texts of a click. Both packed formats store these numbers.
@@ -50,18 +52,23 @@ const (
 	WorkspaceColumn
 	AliasColumn
 	firstTrait
-	// MarksColumn follows the first eight dimensions. Any further dimension follows it.
-	MarksColumn = firstTrait + 8
+	// MarksColumn follows the first eight dimensions, and ImportedColumn the next eight. Any further dimension comes last.
+	MarksColumn    = firstTrait + 8
+	ImportedColumn = MarksColumn + 9
 
-	columnCount = firstTrait + Column(Dimensions) + 1
+	columnCount = firstTrait + Column(Dimensions) + 2
 )
 
 // Column returns the column that holds the dimension.
 func (d Dimension) Column() Column {
-	if column := firstTrait + Column(d); column < MarksColumn {
+	switch column := firstTrait + Column(d); {
+	case column < MarksColumn:
 		return column
+	case column+1 < ImportedColumn:
+		return column + 1
+	default:
+		return column + 2
 	}
-	return firstTrait + Column(d) + 1
 }
 
 // Packed holds clicks in one of two formats. Rows are quick to write and stay small for a few clicks.
@@ -93,7 +100,10 @@ func (p *Packer) Add(c *Click) {
 	if p.Len() == 0 || c.At < p.earliest {
 		p.earliest = c.At
 	}
-	texts := [columnCount]string{LinkColumn: string(c.Link), WorkspaceColumn: string(c.Workspace), AliasColumn: c.Alias, MarksColumn: string(c.Marks)}
+	texts := [columnCount]string{
+		LinkColumn: string(c.Link), WorkspaceColumn: string(c.Workspace), AliasColumn: c.Alias,
+		MarksColumn: string(c.Marks), ImportedColumn: string(c.Imported),
+	}
 	for d := range Dimensions {
 		texts[d.Column()] = c.Traits[d]
 	}

@@ -144,7 +144,7 @@ func (l *List) CountPeople(rows []Row, column Column, add func(text string, clic
 func (l *List) Load(r *Row, c *Click) {
 	c.Position, c.At, c.Visitor, c.Bot = r.Position, r.At, r.Visitor, r.Bot
 	c.Link, c.Workspace = link.ID(l.Text(r.Codes[LinkColumn])), auth.WorkspaceID(l.Text(r.Codes[WorkspaceColumn]))
-	c.Alias, c.Marks = l.Text(r.Codes[AliasColumn]), Marks(l.Text(r.Codes[MarksColumn]))
+	c.Alias, c.Marks, c.Imported = l.Text(r.Codes[AliasColumn]), Marks(l.Text(r.Codes[MarksColumn])), Imported(l.Text(r.Codes[ImportedColumn]))
 	for d := range Dimensions {
 		c.Traits[d] = l.Text(r.Codes[d.Column()])
 	}

@@ -10,6 +10,15 @@ import (
 // ID names an import.
 type ID string
 
+// Kind says what a file's rows are. The values are part of the public API.
+type Kind string
+
+// The kinds.
+const (
+	Links  Kind = "LINKS"
+	Clicks Kind = "CLICKS"
+)
+
 // Status says how far an import is. The values are part of the public API.
 type Status string
 
@@ -68,6 +77,7 @@ type Assignment struct {
 // Import is an uploaded file, and its latest run.
 type Import struct {
 	ID       ID      `bson:"_id"`
+	Kind     Kind    `bson:"kind"`
 	FileName string  `bson:"fileName"`
 	Size     int64   `bson:"size"`
 	Status   Status  `bson:"status"`

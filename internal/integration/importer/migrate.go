@@ -10,6 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/integration/sheet"
+	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 )
 
@@ -30,4 +31,10 @@ func recordGuessedEncodings(ctx context.Context, db *mongo.Database) error {
 		}
 	}
 	return err
+}
+
+// recordKinds is a migration for the imports from when every file held links.
+func recordKinds(ctx context.Context, db *mongo.Database) error {
+	_, err := db.Collection(importsName).UpdateMany(ctx, bson.M{"kind": nil}, bson.M{"$set": bson.M{"kind": Links}})
+	return fault.Wrap(err, "record the kind of earlier imports")
 }

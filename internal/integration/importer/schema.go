@@ -37,6 +37,7 @@ var Schema = mongodb.Schema{Name: "transfer", Steps: []mongodb.Step{
 		{Keys: mongodb.Keys("pastRuns.run"), Options: options.Index().SetSparse(true)},
 	}}),
 	{Run: recordGuessedEncodings},
+	{Run: recordKinds},
 }, ShardKeys: mongodb.ByID(chunksName).And(reportsName, mongodb.Hashed("import"))}
 
 // hidden is the internal status of an import whose file is incomplete, because it is being uploaded or deleted.

@@ -46,7 +46,7 @@ func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, en
 	}
 	now := svc.now()
 	s := &storedImport{Workspace: caller.Workspace, Uploader: caller.ID, Account: accountOf(caller), Budget: caller.Quota.FileBytes, Import: Import{
-		ID: ID(rand.Text()), FileName: shorten(fileName, maxShown), Status: hidden, CreatedAt: now, ExpiresAt: now.Add(uploadTimeout),
+		ID: ID(rand.Text()), Kind: Links, FileName: shorten(fileName, maxShown), Status: hidden, CreatedAt: now, ExpiresAt: now.Add(uploadTimeout),
 	}}
 	err := svc.insertUpload(ctx, s)
 	if err == nil {
