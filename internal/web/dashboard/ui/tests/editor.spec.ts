@@ -32,6 +32,7 @@ const everything = {
   deepLinks: { ios: "shop://spring" },
   utm: { source: "newsletter" },
   forwardQuery: true,
+  forwardPath: true,
   password: "open sesame",
   card: { title: "Spring", imageUrl: "https://example.com/spring.png" },
 };
@@ -175,6 +176,7 @@ test("a link with every feature is made through the form", async ({ page, owner 
   });
   await field(await fillSection(page, "Redirect"), "Redirect status").selectOption("PERMANENT_REDIRECT");
   await field(page, "Forward the query").check();
+  await field(page, "Forward the path").check();
   await field(await fillSection(page, "Code options", { Prefix: prefix }), "Code style").selectOption(
     "SECRET",
   );
@@ -209,6 +211,7 @@ test("a link with every feature is made through the form", async ({ page, owner 
     fallbackUrl: "https://example.com/ended",
     fallbackWhenBroken: true,
     forwardQuery: true,
+    forwardPath: true,
     hasPassword: true,
     rules: [
       {

@@ -5,7 +5,7 @@ import { expect, type Account } from "./fixture";
 const settingsQuery = `query ($id: ID!) {
   link(id: $id) {
     code codes url title tags externalId metadata disabled redirectType startsAt expiresAt maxClicks
-    fallbackUrl fallbackWhenBroken forwardQuery hasPassword
+    fallbackUrl fallbackWhenBroken forwardQuery forwardPath hasPassword
     rules { countries devices operatingSystems languages parameters { name value } from until url }
     deepLinks { ios android fallback } variants { id url weight }
     utm { source medium campaign term content } card { title description imageUrl }

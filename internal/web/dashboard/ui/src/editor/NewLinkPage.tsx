@@ -19,8 +19,8 @@ import { createInput } from "./input";
 import { useEditor } from "./useEditor";
 
 export function NewLinkPage(): JSX.Element {
-  const [{ url = "", from }] = useSearch();
-  const start = useMemo(() => ({ ...draftOf(), url }), [url]);
+  const [{ url = "", title = "", alias = "", domain = "", from }] = useSearch();
+  const start = useMemo(() => ({ ...draftOf(), url, title, alias, domain }), [url, title, alias, domain]);
   return (
     <Page title={from ? "Duplicate a link" : "New link"} back={{ href: href("/"), label: "Links" }}>
       {from ? <Duplicate key={from} id={from} /> : <NewLinkForm start={start} />}

@@ -22,10 +22,11 @@ export function RedirectSection({ editor }: { editor: Editor }): JSX.Element {
       editor={editor}
       icon={Route}
       title="Redirect"
-      fields={["redirectType", "forwardQuery"]}
+      fields={["redirectType", "forwardQuery", "forwardPath"]}
       summary={[
         draft.redirectType !== "FOUND" && redirectNames[draft.redirectType],
         draft.forwardQuery && "Forwards the query",
+        draft.forwardPath && "Forwards the path",
       ]}
       otherwise={redirectNames.FOUND}
     >
@@ -44,6 +45,11 @@ export function RedirectSection({ editor }: { editor: Editor }): JSX.Element {
         label="Forward the query"
         {...editor.flag("forwardQuery")}
         hint="Adds what follows the ? in the short link to the destination. Parameters that it already has win."
+      />
+      <Checkbox
+        label="Forward the path"
+        {...editor.flag("forwardPath")}
+        hint="Adds what follows the code to the destination's path, so that /docs/a/b leads to its /a/b."
       />
     </Section>
   );

@@ -87,6 +87,7 @@ export const fields = {
     describe: (type) => redirectNames[type],
   }),
   forwardQuery: flag("forwardQuery", "Forward the query"),
+  forwardPath: flag("forwardPath", "Forward the path"),
   trackConversions: flag("trackConversions", "Track conversions"),
   rules: field({
     label: "Routing rules",

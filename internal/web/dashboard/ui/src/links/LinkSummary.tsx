@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { ListedLinkFragment } from "../api/operations";
 import { Badge } from "../kit/Badge";
-import { bareUrl, formatCompact, plural, shortName } from "../kit/format";
+import { bareUrl, formatCompact, formatCount, plural, shortName } from "../kit/format";
 import { href } from "../kit/navigation";
 import { LinkMarks } from "./LinkMarks";
 import type { NamedLink } from "./LinkNames";
@@ -53,9 +53,14 @@ export function LinkDetail({ link }: { link: NamedLink }): JSX.Element {
 
 export function ClickCount({ link }: { link: ListedLinkFragment }): JSX.Element | null {
   if (link.clickCount == null) return null;
+  const imported = link.importedClicks ?? 0;
+  const total = link.clickCount + imported;
+  const title =
+    plural(total, "click") +
+    (imported > 0 ? `, ${formatCount(imported)} of them from an imported total` : "");
   return (
-    <a class="links-clicks" href={href(`/links/${link.id}`)} title={plural(link.clickCount, "click")}>
-      <strong>{formatCompact(link.clickCount)}</strong> {link.clickCount === 1 ? "click" : "clicks"}
+    <a class="links-clicks" href={href(`/links/${link.id}`)} title={title}>
+      <strong>{formatCompact(total)}</strong> {total === 1 ? "click" : "clicks"}
     </a>
   );
 }

@@ -4,6 +4,7 @@ import {
   Download,
   Layers,
   Link,
+  SearchX,
   Settings,
   Shield,
   Tag,
@@ -34,6 +35,7 @@ const groups: Entry[][] = [
   ],
   [
     { path: "/import", label: "Import", icon: Upload },
+    { path: "/unknown-codes", label: "Unknown codes", icon: SearchX },
     { path: "/export", label: "Export", icon: Download },
     { path: "/explorer", label: "API explorer", icon: Braces },
   ],
@@ -46,6 +48,7 @@ const groups: Entry[][] = [
         { path: "/settings", label: "General" },
         { path: "/settings/members", label: "Members" },
         { path: "/settings/keys", label: "API keys" },
+        { path: "/settings/tools", label: "Tools" },
         { path: "/settings/domains", label: "Domains" },
         { path: "/settings/utm", label: "UTM templates" },
         { path: "/settings/reports", label: "Shared reports" },

@@ -46,11 +46,17 @@ const table: [string, Need, Route["load"]][] = [
   ["/analytics", "READ_STATS", async () => (await import("../analytics/AnalyticsPage")).AnalyticsPage],
   ["/import", "CREATE_LINKS", async () => (await import("../transfer/ImportsPage")).ImportsPage],
   ["/import/:id", "CREATE_LINKS", async () => (await import("../transfer/ImportPage")).ImportPage],
+  [
+    "/unknown-codes",
+    "READ_STATS",
+    async () => (await import("../transfer/UnknownCodesPage")).UnknownCodesPage,
+  ],
   ["/export", "READ_LINKS", async () => (await import("../transfer/ExportPage")).ExportPage],
   ["/account", "USER", async () => (await import("../account/AccountPage")).AccountPage],
   ["/settings", "MEMBER", async () => (await import("../settings/WorkspacePage")).WorkspacePage],
   ["/settings/members", "MANAGE", async () => (await import("../settings/MembersPage")).MembersPage],
   ["/settings/keys", "READ_LINKS", async () => (await import("../settings/KeysPage")).KeysPage],
+  ["/settings/tools", "CREATE_LINKS", async () => (await import("../settings/ToolsPage")).ToolsPage],
   ["/settings/domains", "MANAGE", async () => (await import("../settings/DomainsPage")).DomainsPage],
   ["/settings/utm", "READ_LINKS", async () => (await import("../editor/UtmTemplatesPage")).UtmTemplatesPage],
   [
