@@ -3,8 +3,10 @@ package search
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -12,6 +14,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/store"
+	"hopline/internal/platform/sliceutil"
 )
 
 // Filter narrows a listing. An empty field matches every link.
@@ -19,6 +22,10 @@ type Filter struct {
 	// Search matches links in which each of its words begins a word of a code, the title, a tag, the destination or a UTM value.
 	Search, Tag, Domain, ExternalID string
 	Status                          link.Status
+	// A link matches if it has all of Tags, and at least one of AnyTags.
+	Tags, AnyTags []string
+	// CreatedAfter is inclusive, and CreatedBefore exclusive.
+	CreatedAfter, CreatedBefore time.Time
 	// Creator matches the links that the user made, themselves or with their API keys.
 	Creator auth.UserID
 	// Clicked says whether a person has clicked. It needs the statistics scope.
@@ -39,12 +46,33 @@ func (f Filter) check(caller auth.Caller) error {
 	if f.Status != "" && f.Status != link.DomainRemoved && !slices.Contains(store.ListedStatuses, f.Status) {
 		return link.BadRequest("filter", "%q is not a status that a link can be listed by.", f.Status)
 	}
-	for _, text := range []string{f.Search, f.Tag, f.ExternalID, string(f.Creator)} {
+	if max(len(f.Tags), len(f.AnyTags)) > link.MaxTags {
+		return link.BadRequest("filter", "A filter's list can have %d tags. Remove some.", link.MaxTags)
+	}
+	if !f.CreatedBefore.IsZero() && f.CreatedAfter.After(f.CreatedBefore) {
+		return link.BadRequest("filter", "The range of creation times ends before it starts. Swap its two times.")
+	}
+	for _, text := range slices.Concat([]string{f.Search, f.Tag, f.ExternalID, string(f.Creator)}, f.Tags, f.AnyTags) {
 		if len(text) > link.MaxFilterText || !utf8.ValidString(text) {
 			return link.BadRequest("filter", "A filter's text must be valid UTF-8 of at most %d bytes.", link.MaxFilterText)
 		}
 	}
 	return nil
+}
+
+// normal returns the filter with Tag among Tags, and all tags in their stored form.
+func (f Filter) normal() Filter {
+	if f.Tag != "" {
+		f.Tag, f.Tags = "", append(slices.Clip(f.Tags), f.Tag)
+	}
+	f.Tags, f.AnyTags = normalTags(f.Tags), normalTags(f.AnyTags)
+	return f
+}
+
+// isOnly reports whether a normal filter has no more than the other, but for the time of creation, which the indexes of words and creators have too.
+func (f Filter) isOnly(other Filter) bool {
+	f.CreatedAfter, f.CreatedBefore = time.Time{}, time.Time{}
+	return reflect.DeepEqual(f, other)
 }
 
 // clicked returns the values that a match may have in that field.
@@ -67,6 +95,14 @@ type subquery struct {
 	index string
 	// matches is how many links have the rarest word of a search, or else the creator, counted until it is over fewMatches.
 	matches int64
+	// dated says that the conditions bound the time of creation.
+	dated bool
+}
+
+// with adds a condition, which the index serves unless the subquery has one already.
+func (sub subquery) with(index string, condition bson.M) subquery {
+	sub.conditions, sub.index = append(slices.Clip(sub.conditions), condition), cmp.Or(sub.index, index)
+	return sub
 }
 
 func (sub subquery) and(more ...bson.M) bson.M {
@@ -83,7 +119,11 @@ func (s *Searcher) subqueries(ctx context.Context, workspace auth.WorkspaceID, f
 	if err != nil || f.Status == link.DomainRemoved && len(lost) == 0 {
 		return nil, err
 	}
-	base := subquery{conditions: append(f.facetConditions(host, lost), bson.M{"workspace": workspace})}
+	f = f.normal()
+	base := subquery{conditions: []bson.M{{"workspace": workspace}}}
+	if created := f.createdCondition(); created != nil {
+		base.conditions, base.dated = append(base.conditions, created), true
+	}
 	if len(lost) > 0 {
 		base.conditions = append(base.conditions, f.hostCondition(lost))
 	}
@@ -95,41 +135,48 @@ func (s *Searcher) subqueries(ctx context.Context, workspace auth.WorkspaceID, f
 		base.conditions = append(base.conditions, bson.M{"broken": bson.M{"$exists": *f.Broken}})
 	}
 	if search := strings.TrimSpace(f.Search); search != "" {
-		if base, ok, err = s.withSearch(ctx, workspace, base, search, f == Filter{Search: f.Search}); err != nil || !ok {
+		if base, ok, err = s.withSearch(ctx, workspace, base, search, f.isOnly(Filter{Search: f.Search})); err != nil || !ok {
 			return nil, err
 		}
 	}
 	if f.Creator != "" {
-		if base, err = s.withCreator(ctx, workspace, base, f.Creator, f == Filter{Creator: f.Creator}); err != nil {
+		if base, err = s.withCreator(ctx, workspace, base, f.Creator, f.isOnly(Filter{Creator: f.Creator})); err != nil {
 			return nil, err
 		}
 	}
-	narrow := func(index string, condition bson.M) subquery {
-		return subquery{append(slices.Clip(base.conditions), condition), cmp.Or(base.index, index), base.matches}
+	facets, err := s.facetConditions(ctx, workspace, f, host, lost)
+	var all []subquery
+	for _, facet := range facets {
+		all = append(all, s.withStatus(base.with("", facet), f.Status)...)
 	}
+	return all, err
+}
 
+// withStatus returns the queries that together find those of the base's links that have the status, or with none, all that are listed.
+func (s *Searcher) withStatus(base subquery, status link.Status) []subquery {
+	narrow := base.with
 	// Naming every state lets MongoDB merge one sorted run for each, where it would else sort.
-	if f.Status == "" {
-		return []subquery{narrow("", bson.M{"state": bson.M{"$in": store.ListedStatuses}})}, nil
+	if status == "" {
+		return []subquery{narrow("", bson.M{"state": bson.M{"$in": store.ListedStatuses}})}
 	}
 	// A link whose time has come keeps its old state until the sweep. Such links are read first,
 	// so that one which is swept between the two queries is not missed.
 	now := s.store.Now()
 	passed := bson.M{"$lte": now}
-	settled := narrow("", bson.M{"state": f.Status, "dueAt": store.NotBy(now)})
+	settled := narrow("", bson.M{"state": status, "dueAt": store.NotBy(now)})
 	unblocked := bson.M{"$ne": link.Blocked}
-	switch f.Status {
+	switch status {
 	case link.Blocked:
 		// A link whose last block has lapsed is listed here until the sweep.
-		return []subquery{narrow("", bson.M{"state": link.Blocked})}, nil
+		return []subquery{narrow("", bson.M{"state": link.Blocked})}
 	case link.DomainRemoved:
-		return []subquery{narrow("", bson.M{"state": bson.M{"$in": bson.A{link.Active, link.Scheduled, link.Expired, link.UsedUp, link.Disabled}}})}, nil
+		return []subquery{narrow("", bson.M{"state": bson.M{"$in": bson.A{link.Active, link.Scheduled, link.Expired, link.UsedUp, link.Disabled}}})}
 	case link.Active:
-		return []subquery{narrow(store.ByDue, bson.M{"dueAt": passed, "state": unblocked, "expiresAt": store.NotBy(now)}), settled}, nil
+		return []subquery{narrow(store.ByDue, bson.M{"dueAt": passed, "state": unblocked, "expiresAt": store.NotBy(now)}), settled}
 	case link.Expired:
-		return []subquery{narrow(store.ByDue, bson.M{"dueAt": passed, "state": unblocked, "expiresAt": passed}), settled}, nil
+		return []subquery{narrow(store.ByDue, bson.M{"dueAt": passed, "state": unblocked, "expiresAt": passed}), settled}
 	default:
-		return []subquery{settled}, nil
+		return []subquery{settled}
 	}
 }
 
@@ -153,26 +200,40 @@ func (f Filter) hostCondition(lost []string) bson.M {
 	return bson.M{"_id": bson.M{"$nin": keys}}
 }
 
-// facetConditions names one facet, the narrowest, since the index can serve only one.
-func (f Filter) facetConditions(host string, lost []string) []bson.M {
-	switch tag := link.NormalTag(f.Tag); {
-	case f.ExternalID != "" && f.Tag != "":
-		return []bson.M{{"facets": store.ExternalFacet(f.ExternalID)}, {"tags": tag}}
+// facetConditions returns the condition that names the narrowest facet, since the index can serve only one.
+// A long list of AnyTags takes several conditions, each for a query of its own.
+func (s *Searcher) facetConditions(ctx context.Context, workspace auth.WorkspaceID, f Filter, host string, lost []string) ([]bson.M, error) {
+	condition := bson.M{}
+	switch {
 	case f.ExternalID != "":
-		return []bson.M{{"facets": store.ExternalFacet(f.ExternalID)}}
-	case f.Tag != "":
-		return []bson.M{{"facets": store.TagFacet(tag)}}
-	case f.Broken != nil && *f.Broken:
-		return []bson.M{{"facets": store.BrokenFacet}}
-	case host != "":
-		return []bson.M{{"facets": store.DomainFacet(host)}}
-	case f.Status == link.DomainRemoved:
-		facets := make(bson.A, len(lost))
-		for i, host := range lost {
-			facets[i] = store.DomainFacet(host)
+		condition["facets"] = store.ExternalFacet(f.ExternalID)
+	case len(f.Tags) > 0:
+		rarest, err := s.rarestTag(ctx, workspace, f.Tags)
+		if err != nil {
+			return nil, err
 		}
-		return []bson.M{{"facets": bson.M{"$in": facets}}}
+		condition["facets"] = store.TagFacet(rarest)
+		f.Tags = slices.DeleteFunc(f.Tags, func(tag string) bool { return tag == rarest })
+	case len(f.AnyTags) > 0:
+		return anyTagConditions(f.AnyTags), nil
+	case f.Broken != nil && *f.Broken:
+		condition["facets"] = store.BrokenFacet
+	case host != "":
+		condition["facets"] = store.DomainFacet(host)
+	case f.Status == link.DomainRemoved:
+		condition["facets"] = bson.M{"$in": sliceutil.Map(lost, store.DomainFacet)}
 	default:
-		return []bson.M{{"facets": store.EveryLink}}
+		condition["facets"] = store.EveryLink
 	}
+	otherTags := bson.M{}
+	if len(f.Tags) > 0 {
+		otherTags["$all"] = f.Tags
+	}
+	if len(f.AnyTags) > 0 {
+		otherTags["$in"] = f.AnyTags
+	}
+	if len(otherTags) > 0 {
+		condition["tags"] = otherTags
+	}
+	return []bson.M{condition}, nil
 }

@@ -40,6 +40,9 @@ func (m model) list(f search.Filter, order search.Order, now time.Time) []link.I
 	for _, l := range m.links {
 		if (f.Tag == "" || slices.Contains(l.Tags, f.Tag)) && (f.ExternalID == "" || l.ExternalID == f.ExternalID) &&
 			(f.Status == "" || l.Status(now) == f.Status) && (f.Clicked == nil || *f.Clicked == (m.people[l.ID] > 0)) &&
+			!slices.ContainsFunc(f.Tags, func(tag string) bool { return !slices.Contains(l.Tags, tag) }) &&
+			(len(f.AnyTags) == 0 || slices.ContainsFunc(f.AnyTags, func(tag string) bool { return slices.Contains(l.Tags, tag) })) &&
+			!l.CreatedAt.Before(f.CreatedAfter) && (f.CreatedBefore.IsZero() || l.CreatedAt.Before(f.CreatedBefore)) &&
 			strings.HasPrefix(l.Title, f.Search) && (f.Domain == "" || f.Domain == l.Domain) {
 			ids = append(ids, l.ID)
 		}
@@ -85,7 +88,9 @@ func randomWorkspace(f *linktest.Fixture) model {
 		}
 	}
 	m, sums := model{people: map[link.ID]int64{}, once: map[link.ID]bool{}}, map[link.ID]totals.Clicks{}
-	links := slices.Concat(f.MustCreateAll(inputs[:30]...), f.MustCreateAll(inputs[30:]...))
+	links := f.MustCreateAll(inputs[:30]...)
+	f.Clock.Advance(time.Millisecond)
+	links = append(links, f.MustCreateAll(inputs[30:]...)...)
 	for _, link := range links {
 		if n := random.Int64N(8); n < 4 {
 			m.people[link.ID], sums[link.ID] = n, totals.Clicks{People: n, Bots: 1, Round: 1}
@@ -117,8 +122,17 @@ func randomWorkspace(f *linktest.Fixture) model {
 func TestListingsEqualAPlainModelBeforeAndAfterTheSweep(t *testing.T) {
 	f := linktest.NewSite(t).Server(t)
 	m := randomWorkspace(f)
+	second, far := f.In(0), time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 	f.Clock.Advance(2 * time.Hour)
+	// These sort between the two tags in use, which are then asked for in different queries.
+	unused := strings.Fields("a0 a1 a2 a3 a4 a5 a6 a7 a8 a9")
 	filters := []search.Filter{
+		{Tags: []string{"a", "b"}}, {Tags: []string{"a", "none"}}, {Tag: "a", Tags: []string{"b"}, ExternalID: "1"}, {Tags: []string{}, AnyTags: []string{}},
+		{AnyTags: []string{"a", "b"}}, {AnyTags: append(unused, "a", "b")}, {AnyTags: []string{"a", "b"}, Status: link.Expired},
+		{Tag: "b", AnyTags: []string{"a", "none"}}, {AnyTags: []string{"a", "none"}, Search: "strawb"},
+		{CreatedAfter: second}, {CreatedBefore: second}, {CreatedAfter: second.Add(-time.Millisecond + 1)}, {CreatedBefore: second.Add(1)},
+		{CreatedAfter: far}, {CreatedAfter: far.AddDate(-9000, 0, 0), CreatedBefore: far},
+		{CreatedAfter: second, Search: "blueb"}, {CreatedBefore: second, AnyTags: []string{"a", "b"}, Status: link.Active},
 		{}, {Tag: "b"}, {Tag: "none"}, {ExternalID: "1"}, {Tag: "a", ExternalID: "0"}, {Clicked: new(true)}, {Clicked: new(false), Tag: "a"},
 		{Search: "strawb"}, {Search: "blueberry", Status: link.Expired}, {Status: link.Active, Tag: "a", Clicked: new(true)},
 		{Domain: "hop.example", Tag: "b"}, {Domain: "other.example"},
@@ -203,6 +217,8 @@ func TestListing(t *testing.T) {
 		}{
 			{"first", search.Query{First: paging.MaxSize + 1}}, {"first", search.Query{First: -1}}, {"orderBy", search.Query{Order: "BEST"}},
 			{"after", search.Query{After: "nonsense"}}, {"after", search.Query{After: search.CursorOfOldest}},
+			{"filter", search.Query{Filter: search.Filter{AnyTags: make([]string, link.MaxTags+1)}}},
+			{"filter", search.Query{Filter: search.Filter{CreatedAfter: f.In(time.Hour), CreatedBefore: f.In(0)}}},
 			{"filter", search.Query{Filter: search.Filter{Status: link.Deleted}}}, {"filter", search.Query{Filter: search.Filter{Search: "\xff"}}},
 		} {
 			_, err := f.List(f.Ctx, f.Caller, c.query)
@@ -261,7 +277,8 @@ func TestAPageReadsLittleMoreThanItReturns(t *testing.T) {
 			for _, filter := range []search.Filter{
 				{}, {Tag: "t"}, {Tag: "none"}, {ExternalID: "x", Tag: "t"}, {Clicked: new(true)}, {Clicked: new(false)},
 				{Status: link.Active}, {Status: link.Expired}, {Status: link.Blocked, Tag: "t"}, {Search: "berries"}, {Search: "marmalad"},
-				{Search: ids[5].Code() + " berries"},
+				{Search: ids[5].Code() + " berries"}, {Tags: []string{"none", "t"}}, {AnyTags: strings.Fields("a b c d e f g h i t u v")},
+				{CreatedAfter: f.In(time.Hour)}, {CreatedBefore: f.In(-time.Hour), Tag: "t"},
 			} {
 				query := search.Query{Filter: filter, Order: order, First: 10}
 				first, err := f.List(f.Ctx, f.Caller, query)
