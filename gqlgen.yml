@@ -192,3 +192,6 @@ models:
       notFoundUrl: *omittable
       appleAppSiteAssociation: *omittable
       assetLinks: *omittable
+  UpdateWebhookInput:
+    fields:
+      tag: *omittable

@@ -66,6 +66,7 @@ func (r subscriptionResolver) Clicks(ctx context.Context, after, linkID, tag *st
 
 func clickNode(entry stats.Entry) model.Click {
 	return model.Click{
-		At: entry.At, Bot: entry.Bot, LinkID: entry.Link.Public(), Code: entry.Code, ExternalID: orNull(entry.ExternalID), Labels: entry.Labels,
+		At: entry.At, Bot: entry.Bot, LinkID: entry.Link.Public(), Code: entry.Code, ExternalID: orNull(entry.ExternalID),
+		Metadata: jsonOf(entry.Metadata), Labels: entry.Labels,
 	}
 }

@@ -72,14 +72,18 @@ func (r linkConnectionResolver) TotalCount(ctx context.Context, connection *gene
 
 func linkFilter(f generated.LinkFilter) search.Filter {
 	return search.Filter{
-		Search:     orZero(f.Search),
-		Tag:        orZero(f.Tag),
-		Domain:     orZero(f.Domain),
-		ExternalID: orZero(f.ExternalID),
-		Creator:    auth.UserID(orZero(f.CreatorID)),
-		Status:     link.Status(orZero(f.Status)),
-		Clicked:    f.Clicked,
-		Broken:     f.Broken,
+		Search:        orZero(f.Search),
+		Tag:           orZero(f.Tag),
+		Tags:          f.Tags,
+		AnyTags:       f.AnyTags,
+		CreatedAfter:  orZero(f.CreatedAfter),
+		CreatedBefore: orZero(f.CreatedBefore),
+		Domain:        orZero(f.Domain),
+		ExternalID:    orZero(f.ExternalID),
+		Creator:       auth.UserID(orZero(f.CreatorID)),
+		Status:        link.Status(orZero(f.Status)),
+		Clicked:       f.Clicked,
+		Broken:        f.Broken,
 	}
 }
 

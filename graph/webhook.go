@@ -35,7 +35,7 @@ func (r queryResolver) WebhookDeliveries(ctx context.Context, id string, status 
 
 func (r mutationResolver) CreateWebhook(ctx context.Context, in generated.CreateWebhookInput) (*generated.WebhookSecretPayload, error) {
 	made, secret, err := r.opts.Webhooks.Create(ctx, auth.From(ctx), webhook.Input{
-		URL: in.URL, Description: orZero(in.Description), Events: sliceutil.Map(in.Events, webhookEvent),
+		URL: in.URL, Description: orZero(in.Description), Events: sliceutil.Map(in.Events, webhookEvent), Tag: in.Tag,
 	})
 	node, problems, err := outcome(ctx, made, err, r.webhookNode, "input")
 	return &generated.WebhookSecretPayload{Webhook: node, Secret: orNull(secret), UserErrors: problems}, err
@@ -43,6 +43,7 @@ func (r mutationResolver) CreateWebhook(ctx context.Context, in generated.Create
 
 func (r mutationResolver) UpdateWebhook(ctx context.Context, id string, in generated.UpdateWebhookInput) (*generated.WebhookPayload, error) {
 	edit := webhook.Edit{URL: in.URL, Description: in.Description, Enabled: in.Enabled}
+	edit.Tag.Value, edit.Tag.Present = in.Tag.ValueOK()
 	if in.Events != nil {
 		edit.Events = new(sliceutil.Map(in.Events, webhookEvent))
 	}
@@ -99,6 +100,7 @@ func (r *resolver) webhookNode(e *webhook.Endpoint) generated.Webhook {
 		URL:            e.URL,
 		Description:    orNull(e.Description),
 		Events:         sliceutil.Map(e.Events, eventName),
+		Tag:            orNull(e.Tag),
 		Enabled:        e.Stopped() == "",
 		DisabledReason: orNull(generated.WebhookDisabledReason(e.Stopped())),
 		MakerID:        orNull(string(e.Maker.User)),

@@ -3,6 +3,7 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -17,6 +18,7 @@ type Click struct {
 	Bot          bool
 	LinkID, Code string
 	ExternalID   *string
+	Metadata     json.RawMessage
 	click.Labels
 }
 

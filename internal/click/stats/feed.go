@@ -52,6 +52,7 @@ type Entry struct {
 	Link       link.ID
 	Code       string
 	ExternalID string
+	Metadata   link.JSON
 	// Tags are those of the link.
 	Tags   []click.TagKey
 	Labels click.Labels
@@ -102,7 +103,7 @@ type feed struct {
 	workspace auth.WorkspaceID
 	head      *ledger.Head
 	epochs    ledger.Epochs
-	// known holds the links looked up so far, and nil for a deleted one.
+	// known holds the links looked up so far, and nil for one that is deleted or lacks the query's tag.
 	known map[link.ID]*linkInfo
 
 	position int64
@@ -113,6 +114,7 @@ type feed struct {
 type linkInfo struct {
 	id         link.ID
 	externalID string
+	metadata   link.JSON
 	tags       []click.TagKey
 }
 
@@ -168,18 +170,17 @@ func (f *feed) add(ctx context.Context, clicks []click.Click) error {
 	if err := f.lookUp(ctx, ids); err != nil {
 		return err
 	}
-	tag := click.KeyOfTag(f.query.Tag)
 	for i := 0; i < len(clicks) && !f.full(); i++ {
 		c, owner := &clicks[i], f.known[clicks[i].Link]
 		f.position = c.Position + 1
-		if owner == nil || f.query.Tag != "" && !slices.Contains(owner.tags, tag) {
+		if owner == nil {
 			continue
 		}
 		// The texts are cloned so that a page does not keep a whole chunk in memory.
 		f.entries = append(f.entries, Entry{
 			Cursor: cursorAt(f.position, f.head, f.epochs), At: ledger.Time(c.At), Bot: c.Bot,
-			Link: owner.id, Code: cmp.Or(strings.Clone(c.Alias), owner.id.Code()), ExternalID: owner.externalID, Tags: owner.tags,
-			Labels: f.labeller.Labels(&c.Traits),
+			Link: owner.id, Code: cmp.Or(strings.Clone(c.Alias), owner.id.Code()), ExternalID: owner.externalID, Metadata: owner.metadata,
+			Tags: owner.tags, Labels: f.labeller.Labels(&c.Traits),
 		})
 	}
 	return nil
@@ -192,14 +193,17 @@ func (f *feed) lookUp(ctx context.Context, ids []link.ID) error {
 			f.known[id], missing = nil, append(missing, id)
 		}
 	}
+	wanted := click.KeyOfTag(f.query.Tag)
 	return f.links.EachOf(ctx, missing, func(l *link.Link) {
 		if l.Workspace != f.workspace || l.Deleted && !f.query.Trash {
 			return
 		}
-		owner := &linkInfo{id: l.ID, externalID: l.ExternalID}
+		owner := &linkInfo{id: l.ID, externalID: l.ExternalID, metadata: l.Metadata}
 		for _, tag := range l.Tags {
 			owner.tags = append(owner.tags, click.KeyOfTag(tag))
 		}
-		f.known[l.ID] = owner
+		if f.query.Tag == "" || slices.Contains(owner.tags, wanted) {
+			f.known[l.ID] = owner
+		}
 	})
 }

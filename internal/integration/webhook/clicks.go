@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -12,9 +13,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hopline/internal/auth"
+	"hopline/internal/click"
 	"hopline/internal/click/ledger"
 	"hopline/internal/click/stats"
-	"hopline/internal/link"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/queue"
@@ -119,15 +120,19 @@ func (s *Store) catchUp(ctx context.Context, e *Endpoint, length int64) error {
 // recordBatch records the delivery of the clicks that follow the endpoint's cursor, and returns where they
 // end and how many kilobytes it stored.
 func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, more bool, stored int, err error) {
+	began := s.now()
 	page, err := s.readFeed(ctx, e.Workspace, e.Feed.Cursor, stats.MaxFeedPage)
 	if fault.CodeOf(err) == fault.PastRetention {
 		s.opts.Logger.WarnContext(ctx, "retention removed clicks before a webhook was sent them", "webhook", e.ID)
 		page, err = s.readFeed(ctx, e.Workspace, "", stats.MaxFeedPage)
 	}
+	if err == nil && e.Tag != "" {
+		err = s.keepTagged(ctx, e, page, began)
+	}
 	if err != nil {
 		return "", false, 0, err
 	}
-	clicks, through, err := s.encodeBatch(ctx, page)
+	clicks, through, err := encodeBatch(page)
 	more = page.HasNext || through != page.EndCursor
 	if err != nil || len(clicks) == 0 {
 		return through, more, 0, err
@@ -142,6 +147,10 @@ func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, m
 	// batch, its end cursor is used. After a backup is restored, the same cursor leads to different
 	// clicks, so the id includes the restore and the receiver does not discard the batch as a duplicate.
 	name := e.Feed.Cursor
+	if e.Tag != "" {
+		// Another worker may pass over the clicks of other links, and so begin the same batch at a later cursor.
+		name = "first " + page.Entries[0].Cursor
+	}
 	if n := len(page.Restores); n > 0 {
 		name += " " + page.Restores[n-1].String()
 	}
@@ -156,23 +165,24 @@ func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, m
 	return d.Through, more, stored, nil
 }
 
-// encodeBatch encodes as many of the page's clicks as fit, and returns the cursor after them.
-func (s *Store) encodeBatch(ctx context.Context, page *stats.FeedPage) (clicks []json.RawMessage, through string, err error) {
-	ids := sliceutil.Map(page.Entries, func(entry stats.Entry) link.ID { return entry.Link })
-	links := map[link.ID]*link.Link{}
-	err = s.opts.Links.EachOf(ctx, ids, func(l *link.Link) {
-		links[l.ID] = &link.Link{ID: l.ID, Settings: link.Settings{ExternalID: l.ExternalID, Metadata: l.Metadata}}
-	})
-	if err != nil {
-		return nil, "", err
+// keepTagged drops the clicks of links that lack the endpoint's tag from a page, whose reading began at that time.
+func (s *Store) keepTagged(ctx context.Context, e *Endpoint, page *stats.FeedPage, began time.Time) error {
+	narrowing, err := s.narrowingNow(ctx, e)
+	if err != nil || narrowing.Tag == "" {
+		return err
 	}
+	keys := sliceutil.Map(narrowing.namesAt(began), click.KeyOfTag)
+	page.Entries = slices.DeleteFunc(page.Entries, func(entry stats.Entry) bool {
+		return !slices.ContainsFunc(keys, func(key click.TagKey) bool { return slices.Contains(entry.Tags, key) })
+	})
+	return nil
+}
+
+// encodeBatch encodes as many of the page's clicks as fit, and returns the cursor after them.
+func encodeBatch(page *stats.FeedPage) (clicks []json.RawMessage, through string, err error) {
 	size := 0
 	for _, entry := range page.Entries {
-		l := links[entry.Link]
-		if l == nil {
-			continue // It was erased since the feed was read.
-		}
-		encoded, err := marshal(clickBodyOf(entry, l))
+		encoded, err := marshal(clickBodyOf(entry))
 		if err != nil {
 			return nil, "", err
 		}

@@ -15,6 +15,7 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/auth/audit"
+	"hopline/internal/link"
 	"hopline/internal/link/destination"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
@@ -30,6 +31,8 @@ const (
 type Input struct {
 	URL, Description string
 	Events           []Event
+	// Tag, unless it is nil, narrows the endpoint to the links that have it.
+	Tag *string
 }
 
 // Edit changes an endpoint. A nil field stays as it is.
@@ -37,6 +40,8 @@ type Edit struct {
 	URL, Description *string
 	Events           *[]Event
 	Enabled          *bool
+	// Tag is null for the events of every link.
+	Tag link.Optional[string]
 }
 
 // Create adds an endpoint, which gets the events that happen from now on. It returns the secret,
@@ -52,7 +57,7 @@ func (s *Store) Create(ctx context.Context, caller auth.Caller, input Input) (*E
 		ID: "wh_" + rand.Text(), Workspace: caller.Workspace, Secrets: []secret{newSecret()},
 		Revision: 1, CreatedAt: now, UpdatedAt: now,
 	}
-	if err := s.apply(ctx, caller, e, Edit{URL: &input.URL, Description: &input.Description, Events: &input.Events}); err != nil {
+	if err := s.apply(ctx, caller, e, Edit{URL: &input.URL, Description: &input.Description, Events: &input.Events, Tag: link.UnlessNil(input.Tag)}); err != nil {
 		return nil, "", err
 	}
 	err := mongodb.Limit{
@@ -84,6 +89,9 @@ func (s *Store) Update(ctx context.Context, caller auth.Caller, id string, edit 
 		set := bson.M{"url": e.URL, "description": e.Description, "events": e.Events, "disabled": e.Disabled}
 		if e.URL != was.URL {
 			set["maker"] = e.Maker
+		}
+		if e.Tag != was.Tag {
+			set["tag"], set["newTags"], set["formerTags"] = e.Tag, bson.A{}, bson.A{}
 		}
 		if e.Feed != was.Feed {
 			set["feed"] = e.Feed
@@ -144,7 +152,7 @@ func (s *Store) updateEndpoint(ctx context.Context, caller auth.Caller, id strin
 // apply validates an edit and applies it to e.
 func (s *Store) apply(ctx context.Context, caller auth.Caller, e *Endpoint, edit Edit) (err error) {
 	hadClicks, oldURL := e.wants(Clicks), e.URL
-	var badURL, badDescription, badEvents, badEnabled error
+	var badURL, badDescription, badEvents, badTag, badEnabled error
 	if edit.URL != nil {
 		e.URL, badURL = cleanURL(*edit.URL)
 	}
@@ -156,6 +164,9 @@ func (s *Store) apply(ctx context.Context, caller auth.Caller, e *Endpoint, edit
 	}
 	if edit.Events != nil {
 		e.Events, badEvents = cleanEvents(*edit.Events)
+	}
+	if edit.Tag.Present {
+		badTag = e.narrow(edit.Tag.Value)
 	}
 	switch {
 	case edit.Enabled == nil:
@@ -169,7 +180,7 @@ func (s *Store) apply(ctx context.Context, caller auth.Caller, e *Endpoint, edit
 	if err := requireReadScopes(caller, e.Events...); err != nil {
 		return err
 	}
-	if err := errors.Join(badURL, badDescription, badEvents, badEnabled); err != nil {
+	if err := errors.Join(badURL, badDescription, badEvents, badTag, badEnabled); err != nil {
 		return err
 	}
 	if e.wants(Clicks) && !hadClicks {
@@ -210,7 +221,9 @@ func join(events []Event) string {
 // recordAudit writes an audit entry. It includes only the URL's host, since the rest may hold a secret.
 func (s *Store) recordAudit(ctx context.Context, caller auth.Caller, action audit.Action, e *Endpoint) {
 	to, _ := destination.Parse(e.URL) // It was checked when it was stored.
-	s.opts.Audit.Record(ctx, caller, audit.Event{Workspace: e.Workspace, Action: action, Target: e.ID, Details: map[string]string{
-		"host": to.Host, "events": join(e.Events), "enabled": strconv.FormatBool(e.Enabled()),
-	}})
+	details := map[string]string{"host": to.Host, "events": join(e.Events), "enabled": strconv.FormatBool(e.Enabled())}
+	if e.Tag != "" {
+		details["tag"] = e.Tag
+	}
+	s.opts.Audit.Record(ctx, caller, audit.Event{Workspace: e.Workspace, Action: action, Target: e.ID, Details: details})
 }

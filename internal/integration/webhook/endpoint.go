@@ -38,6 +38,7 @@ type Endpoint struct {
 	URL         string           `bson:"url"`
 	Description string           `bson:"description,omitempty"`
 	Events      []Event          `bson:"events"`
+	Narrowing   `bson:",inline"`
 	// Maker is zero for an old endpoint of which the audit log had no entry.
 	Maker Maker `bson:"maker,omitempty"`
 	// MakerLostAccess is computed at each read. While it is true, deliveries are stored but not sent.

@@ -60,6 +60,8 @@ type notice struct {
 	workspace auth.WorkspaceID
 	kind      Event
 	at        time.Time
+	// tags are those of the link. For an edit they include the ones that it lost, so that their endpoints hear of that.
+	tags []string
 	// data is called only if an endpoint wants the event.
 	data func() any
 }
@@ -69,7 +71,8 @@ func (s *Store) Consume(ctx context.Context, events []link.Event) error {
 	var notices []notice
 	for _, event := range events {
 		if !event.Quiet {
-			notices = append(notices, notice{event.ID(), event.Link.Workspace, eventOfKind[event.Kind], event.At, func() any { return linkDataOf(event) }})
+			tags := event.Link.Tags
+			notices = append(notices, notice{event.ID(), event.Link.Workspace, eventOfKind[event.Kind], event.At, tags, func() any { return linkDataOf(event) }})
 		}
 	}
 	return s.notify(ctx, notices)
@@ -78,7 +81,7 @@ func (s *Store) Consume(ctx context.Context, events []link.Event) error {
 // ConsumeConversions is [Store.Consume] for new conversions.
 func (s *Store) ConsumeConversions(ctx context.Context, entries []conversion.Entry) error {
 	return s.notify(ctx, sliceutil.Map(entries, func(e conversion.Entry) notice {
-		return notice{e.ID, e.Workspace, ConversionRecorded, e.UnsentSince, func() any { return conversionDataOf(e) }}
+		return notice{e.ID, e.Workspace, ConversionRecorded, e.UnsentSince, e.Of.Tags, func() any { return conversionDataOf(e) }}
 	}))
 }
 
@@ -92,7 +95,7 @@ func (s *Store) notify(ctx context.Context, notices []notice) error {
 	for _, n := range notices {
 		payload := ""
 		for _, e := range endpoints[n.workspace] {
-			if !e.wants(n.kind) || n.at.Before(e.CreatedAt) {
+			if !e.wants(n.kind) || n.at.Before(e.CreatedAt) || !e.covers(n.tags, n.at) {
 				continue
 			}
 			if payload == "" {

@@ -134,10 +134,10 @@ func linkDataOf(event link.Event) linkData {
 	return linkData{WorkspaceID: l.Workspace, Link: body, ChangedFields: event.Fields}
 }
 
-func clickBodyOf(entry stats.Entry, l *link.Link) clickBody {
+func clickBodyOf(entry stats.Entry) clickBody {
 	return clickBody{
 		Cursor: entry.Cursor, At: entry.At.UTC(), Bot: entry.Bot,
-		LinkID: l.ID.Public(), Code: entry.Code, ExternalID: orNull(l.ExternalID), Metadata: l.Metadata,
+		LinkID: entry.Link.Public(), Code: entry.Code, ExternalID: orNull(entry.ExternalID), Metadata: entry.Metadata,
 		Labels: entry.Labels,
 	}
 }

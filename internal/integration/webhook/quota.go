@@ -61,7 +61,8 @@ func (s *Store) charge(ctx context.Context, e *Endpoint, deliveries []*Delivery)
 	charge, refusal := s.opts.Limiter.Take(ctx, size, payloadLimit)
 	if refusal != nil {
 		s.opts.Logger.WarnContext(ctx, "webhook events dropped", "webhook", e.ID, "events", len(deliveries), "error", refusal)
-		why := fmt.Sprintf("The account's limit of %d MB of webhook payloads a day was used up, so this event was not kept.", payloadLimit.Limit>>10)
+		why := fmt.Sprintf("The account's limit of %d MB of webhook payloads a day was used up, so this event was not kept. "+
+			"An admin of this installation can raise it by changing the plan.", payloadLimit.Limit>>10)
 		for _, d := range deliveries {
 			d.Payload, d.Status, d.Queue, d.DueAt, d.ExpiresAt = "", Failed, "", time.Time{}, d.CreatedAt.Add(logRetention)
 			d.Attempts = []Attempt{{At: d.CreatedAt, Error: why}}

@@ -39,6 +39,8 @@ type runningChange struct {
 	Workspace auth.WorkspaceID `bson:"_id"`
 	Change    Change           `bson:",inline"`
 	By        link.Actor       `bson:"by"`
+	// Merges says that other links had the new name when the change began.
+	Merges bool `bson:"merges,omitempty"`
 	// Nonce keeps a slow worker from ending the workspace's next change.
 	Nonce bson.ObjectID `bson:"nonce"`
 	// TurnAt is when it last had a page, so that workspaces take turns.
@@ -115,7 +117,7 @@ func (m *Manager) changeTag(ctx context.Context, caller auth.Caller, change Chan
 	} else if len(merged) > 0 {
 		heir = ""
 	}
-	change, err := m.start(ctx, caller, change)
+	change, err := m.start(ctx, caller, change, heir == "")
 	if err == nil && m.OnRetag != nil {
 		err = m.OnRetag(ctx, caller.Workspace, change.From, heir)
 	}
@@ -123,9 +125,9 @@ func (m *Manager) changeTag(ctx context.Context, caller auth.Caller, change Chan
 }
 
 // start makes a small change at once, and leaves a large one to the job.
-func (m *Manager) start(ctx context.Context, caller auth.Caller, change Change) (Change, error) {
+func (m *Manager) start(ctx context.Context, caller auth.Caller, change Change, merges bool) (Change, error) {
 	r := runningChange{
-		Workspace: caller.Workspace, Change: change, By: link.ActorOf(caller), Nonce: bson.NewObjectID(), TurnAt: m.store.Now(),
+		Workspace: caller.Workspace, Change: change, Merges: merges, By: link.ActorOf(caller), Nonce: bson.NewObjectID(), TurnAt: m.store.Now(),
 		Account: caller.Quota.Account, EditsPerHour: caller.Quota.BackgroundEdits(), Address: caller.PseudonymousAddress(),
 	}
 	// large is set once the links have proved too much for one page, or for a whole quota.
@@ -143,16 +145,22 @@ func (m *Manager) start(ctx context.Context, caller auth.Caller, change Change) 
 			return *running, nil
 		case running != nil && (large || running.names(change.From) || running.names(change.To)):
 			return Change{}, link.OverLimit("tag", "The tag %q is still being changed, on %d links so far. Try again when that is done.", running.From, running.Changed)
-		case !large:
+		}
+		if m.follows(change) {
+			if err := m.Follower.BeginRename(ctx, r.Workspace, change.From, change.To, merges); err != nil {
+				return Change{}, err
+			}
+		}
+		if !large {
 			changed, err := m.retag(ctx, caller, change, ids, new(store.PageBudget).Hold)
 			if large = store.TooLarge(err); large {
 				continue
 			}
 			change.Changed, change.Done = changed, true
-			return change, err
+			return change, m.end(ctx, r.Workspace, change, err)
 		}
 		if err := m.store.DiskRoom(true); err != nil {
-			return Change{}, err
+			return Change{}, m.end(ctx, r.Workspace, change, err)
 		}
 		_, err = m.store.TagChanges.InsertOne(ctx, r)
 		if err == nil {
@@ -162,6 +170,22 @@ func (m *Manager) start(ctx context.Context, caller auth.Caller, change Change) 
 			return Change{}, fmt.Errorf("record the change of a tag: %w", err)
 		}
 	}
+}
+
+func (m *Manager) follows(change Change) bool { return m.Follower != nil && change.To != "" }
+
+// end tells the follower how a renaming has ended, and returns cause, which is nil if it is complete.
+// After a refusal the new name is given up, unless an earlier try has left links with it.
+func (m *Manager) end(ctx context.Context, workspace auth.WorkspaceID, change Change, cause error) error {
+	if !m.follows(change) || fault.CodeOf(cause) == fault.Internal {
+		return cause
+	}
+	if cause != nil {
+		if renamed, err := m.store.Tagged(ctx, workspace, change.To, 1); err != nil || len(renamed) > 0 {
+			return cause
+		}
+	}
+	return cmp.Or(m.Follower.EndRename(ctx, workspace, change.From, change.To, cause == nil), cause)
 }
 
 func (c Change) names(tag string) bool { return tag != "" && (tag == c.From || tag == c.To) }
@@ -201,6 +225,13 @@ func (m *Manager) changePage(ctx context.Context, r runningChange, recheck auth.
 	err := recheck(ctx, r.Workspace, r.By.ID, r.TurnAt, auth.ChangeLinks)
 	if err == nil {
 		ids, err = m.store.Tagged(ctx, r.Workspace, r.Change.From, store.SweepPage)
+	}
+	if err == nil && m.follows(r.Change) && !r.Merges {
+		// Something may have begun to follow the old name since the last page.
+		err = m.Follower.BeginRename(ctx, r.Workspace, r.Change.From, r.Change.To, false)
+	}
+	if len(ids) == 0 {
+		err = m.end(ctx, r.Workspace, r.Change, err)
 	}
 	if err != nil && fault.CodeOf(err) != fault.Forbidden {
 		return err

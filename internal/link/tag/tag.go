@@ -26,6 +26,17 @@ type Manager struct {
 	// OnRetag, unless it is nil, is told that a tag's links are getting a name that was not in use. If to is
 	// empty, the tag is being removed or merged into another.
 	OnRetag func(ctx context.Context, workspace auth.WorkspaceID, from, to string) error
+	// Follower, unless it is nil, is told when a renaming begins and ends. The manager that runs [Manager.TagJob] needs it too.
+	Follower Follower
+}
+
+// A Follower keeps something that must go on finding a tag's links while they are renamed.
+type Follower interface {
+	// BeginRename is called before any link is changed, and may refuse. It may be repeated. With merges, links have the new name already.
+	BeginRename(ctx context.Context, workspace auth.WorkspaceID, from, to string, merges bool) error
+	// EndRename is called once every link is renamed, or it is certain that none will be. It is not called
+	// for a renaming that stops halfway, until that is asked for again and finished.
+	EndRename(ctx context.Context, workspace auth.WorkspaceID, from, to string, renamed bool) error
 }
 
 // New returns a manager of the store's tags.

@@ -17,6 +17,8 @@ type Policy struct {
 	Window time.Duration
 	// What is the plural that completes "the limit of 10 ...", such as "sign-in attempts".
 	What string
+	// Advice is a sentence that ends every refusal, and says who can raise the limit. It is empty if nobody can.
+	Advice string
 	// Public lets a [Report] show the count. Leave it false if other callers add to the same counter.
 	Public bool
 }
@@ -52,7 +54,14 @@ func (c Counter) status(u usage) Status {
 }
 
 func (p Policy) tooMany(n int) *fault.Error {
-	return fault.New(fault.LimitExceeded, "The call needs %d %s, and the whole limit is %d %s. Send fewer at a time.", n, p.What, p.Limit, p.per())
+	return p.advise(fault.New(fault.LimitExceeded, "The call needs %d %s, and the whole limit is %d %s. Send fewer at a time.", n, p.What, p.Limit, p.per()))
+}
+
+func (p Policy) advise(refusal *fault.Error) *fault.Error {
+	if p.Advice != "" {
+		refusal.Message += " " + p.Advice
+	}
+	return refusal
 }
 
 func (s Status) refusal(n int) *fault.Error {
@@ -62,7 +71,7 @@ func (s Status) refusal(n int) *fault.Error {
 		refusal = fault.New(fault.RateLimited, "The call needs %d %s, and the limit of %d %s has %d left. Send fewer, or try again in %s.",
 			n, s.What, s.Limit, s.per(), s.Remaining, fault.Duration(wait))
 	}
-	return refusal.After(wait)
+	return s.advise(refusal).After(wait)
 }
 
 func (p Policy) per() string {

@@ -136,12 +136,18 @@ func (a *api) linkInfo(r *request) (reply, error) {
 }
 
 func linkFilter(q *query) search.Filter {
+	after, _ := q.span("created_after", time.UTC)
+	before, _ := q.span("created_before", time.UTC)
 	return search.Filter{
-		Search:     q.text("search"),
-		Tag:        q.text("tag"),
-		Domain:     q.text("domain"),
-		ExternalID: q.text("external_id"),
-		Creator:    auth.UserID(q.text("creator_id")),
+		CreatedAfter:  after,
+		CreatedBefore: before,
+		Tags:          q.texts("tags"),
+		AnyTags:       q.texts("any_tags"),
+		Search:        q.text("search"),
+		Tag:           q.text("tag"),
+		Domain:        q.text("domain"),
+		ExternalID:    q.text("external_id"),
+		Creator:       auth.UserID(q.text("creator_id")),
 		Status: choose(&q.input, "status", q.text("status"),
 			link.Active, link.Scheduled, link.Expired, link.UsedUp, link.Disabled, link.Blocked, link.DomainRemoved),
 		Clicked: q.flag("clicked"),

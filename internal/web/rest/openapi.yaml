@@ -71,6 +71,10 @@ paths:
         - $ref: "#/components/parameters/order"
         - $ref: "#/components/parameters/search"
         - $ref: "#/components/parameters/tag"
+        - $ref: "#/components/parameters/tags"
+        - $ref: "#/components/parameters/any_tags"
+        - $ref: "#/components/parameters/created_after"
+        - $ref: "#/components/parameters/created_before"
         - $ref: "#/components/parameters/domain"
         - $ref: "#/components/parameters/external_id"
         - $ref: "#/components/parameters/creator_id"
@@ -1030,6 +1034,26 @@ components:
       name: tag
       in: query
       description: One of the link's tags.
+      schema: { type: string }
+    tags:
+      name: tags
+      in: query
+      description: Tags that the link has all of, as in `tags=a&tags=b`.
+      schema: { type: array, maxItems: 50, items: { type: string } }
+    any_tags:
+      name: any_tags
+      in: query
+      description: Tags that the link has at least one of, as in `any_tags=a&any_tags=b`.
+      schema: { type: array, maxItems: 50, items: { type: string } }
+    created_after:
+      name: created_after
+      in: query
+      description: The link was made at this time or later. An RFC 3339 time, or a date for the start of that day in UTC.
+      schema: { type: string }
+    created_before:
+      name: created_before
+      in: query
+      description: The link was made before this time. An RFC 3339 time, or a date for the start of that day in UTC.
       schema: { type: string }
     creator_id:
       name: creator_id

@@ -3,6 +3,7 @@ package rest
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -37,6 +38,15 @@ func (q *query) text(name string) string {
 		return values[0]
 	}
 	return ""
+}
+
+// texts reads a parameter that is given once for each of its values, since those may hold commas.
+func (q *query) texts(name string) []string {
+	values, _ := q.take(name)
+	if slices.ContainsFunc(values, func(value string) bool { return !utf8.ValidString(value) }) {
+		q.mustBe(name, "percent-encoded UTF-8")
+	}
+	return slices.DeleteFunc(values, func(value string) bool { return value == "" })
 }
 
 // limit reads the length of a list.
