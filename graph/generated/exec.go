@@ -577,7 +577,8 @@ type Query {
 
   """
   Single clicks, by people and bots, in the order they were counted. A late click comes last, so polling
-  with each page's ` + "`" + `endCursor` + "`" + ` gives every click once. Those of deleted links are left out.
+  with each page's ` + "`" + `endCursor` + "`" + ` gives every click once. Imported clicks and those of deleted links
+  are left out, so a page may be empty though more follow.
   """
   clicks(
     "The size of the page, 0 to 1,000."
@@ -1935,6 +1936,14 @@ input LinkFilter {
   search: String
   "One of the link's tags."
   tag: String
+  "Up to 50 tags, all of which the link has."
+  tags: [String!]
+  "Up to 50 tags, at least one of which the link has."
+  anyTags: [String!]
+  "The link was made at this time or later."
+  createdAfter: DateTime
+  "The link was made before this time."
+  createdBefore: DateTime
   "The short URL's host."
   domain: String
   "The link's ` + "`" + `externalId` + "`" + `, exactly."
@@ -2387,6 +2396,8 @@ type Click {
   code: String!
   "The link's ` + "`" + `externalId` + "`" + `, as it is now."
   externalId: String
+  "The link's ` + "`" + `metadata` + "`" + `, as it is now."
+  metadata: JSON
   "The referring host or app."
   referrer: String!
   "desktop, mobile, tablet or (unknown)."
@@ -4098,8 +4109,18 @@ type DomainPayload {
   userErrors: [UserError!]!
 }
 
-"An uploaded file of links, and its latest run."
+"What the rows of an import are."
+enum ImportKind {
+  "Links."
+  LINKS
+  "Single clicks on links that the workspace has. Importing them also needs ` + "`" + `links:change` + "`" + ` and ` + "`" + `stats:read` + "`" + `."
+  CLICKS
+}
+
+"An uploaded file of links or clicks, and its latest run."
 type Import {
+  "What the file's rows are, as its columns show."
+  kind: ImportKind!
   "Opaque and permanent."
   id: ID!
   "The name that the file was uploaded under."
@@ -4254,7 +4275,7 @@ enum DateOrder {
   YMD
 }
 
-"An import's rows by outcome."
+"An import's rows by outcome. Of clicks, ` + "`" + `created` + "`" + ` were added, ` + "`" + `unchanged` + "`" + ` were there already, and ` + "`" + `skipped` + "`" + ` have no link in this workspace."
 type ImportCounts {
   "Rows that became a link."
   created: Count!
@@ -4350,6 +4371,8 @@ type Webhook {
   description: String
   "The events that it gets."
   events: [WebhookEvent!]!
+  "It gets only the events of links that have this tag, and follows a renaming of it. Null for every link."
+  tag: String
   "Whether it is sent its events."
   enabled: Boolean!
   "Why it is not ` + "`" + `enabled` + "`" + `."
@@ -4414,9 +4437,11 @@ input CreateWebhookInput {
   description: String
   "The events that it gets. At least one."
   events: [WebhookEvent!]!
+  "Narrows it to the events of links that have this tag."
+  tag: String
 }
 
-"An absent or null field is kept."
+"An absent field is kept, and so is a null one other than ` + "`" + `tag` + "`" + `."
 input UpdateWebhookInput {
   "An http or https URL."
   url: String
@@ -4424,6 +4449,8 @@ input UpdateWebhookInput {
   description: String
   "Replaces all of its events."
   events: [WebhookEvent!]
+  "Narrows it to the events of links that have this tag. Null widens it to every link."
+  tag: String
   "One that is enabled again is not sent what happened in between."
   enabled: Boolean
 }
@@ -4919,6 +4946,8 @@ func (ec *executionContext) childFields_Click(ctx context.Context, field graphql
 		return ec.fieldContext_Click_code(ctx, field)
 	case "externalId":
 		return ec.fieldContext_Click_externalId(ctx, field)
+	case "metadata":
+		return ec.fieldContext_Click_metadata(ctx, field)
 	case "referrer":
 		return ec.fieldContext_Click_referrer(ctx, field)
 	case "device":
@@ -5191,6 +5220,8 @@ func (ec *executionContext) childFields_Goal(ctx context.Context, field graphql.
 
 func (ec *executionContext) childFields_Import(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Import_kind(ctx, field)
 	case "id":
 		return ec.fieldContext_Import_id(ctx, field)
 	case "fileName":
@@ -6737,6 +6768,8 @@ func (ec *executionContext) childFields_Webhook(ctx context.Context, field graph
 		return ec.fieldContext_Webhook_description(ctx, field)
 	case "events":
 		return ec.fieldContext_Webhook_events(ctx, field)
+	case "tag":
+		return ec.fieldContext_Webhook_tag(ctx, field)
 	case "enabled":
 		return ec.fieldContext_Webhook_enabled(ctx, field)
 	case "disabledReason":
@@ -13184,6 +13217,29 @@ func (ec *executionContext) fieldContext_Click_externalId(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Click", field, false, false, "String")
 }
 
+func (ec *executionContext) _Click_metadata(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Click_metadata(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metadata, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v json.RawMessage) graphql.Marshaler {
+			return ec.marshalOJSON2encodingᚋjsonᚐRawMessage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Click_metadata(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Click", field, false, false, "JSON")
+}
+
 func (ec *executionContext) _Click_referrer(ctx context.Context, field graphql.CollectedField, obj *model.Click) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15224,6 +15280,29 @@ func (ec *executionContext) fieldContext_Goal_revenue(_ context.Context, field g
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Import_kind(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Import_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v importer.Kind) graphql.Marshaler {
+			return ec.marshalNImportKind2hoplineᚋinternalᚋintegrationᚋimporterᚐKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Import_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Import", field, false, false, "ImportKind")
 }
 
 func (ec *executionContext) _Import_id(ctx context.Context, field graphql.CollectedField, obj *importer.Import) (ret graphql.Marshaler) {
@@ -34419,6 +34498,29 @@ func (ec *executionContext) fieldContext_Webhook_events(_ context.Context, field
 	return graphql.NewScalarFieldContext("Webhook", field, false, false, "WebhookEvent")
 }
 
+func (ec *executionContext) _Webhook_tag(ctx context.Context, field graphql.CollectedField, obj *Webhook) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Webhook_tag(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tag, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Webhook_tag(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Webhook", field, false, false, "String")
+}
+
 func (ec *executionContext) _Webhook_enabled(ctx context.Context, field graphql.CollectedField, obj *Webhook) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -37505,7 +37607,7 @@ func (ec *executionContext) unmarshalInputCreateWebhookInput(ctx context.Context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"url", "description", "events"}
+	fieldsInOrder := [...]string{"url", "description", "events", "tag"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -37533,6 +37635,13 @@ func (ec *executionContext) unmarshalInputCreateWebhookInput(ctx context.Context
 				return it, err
 			}
 			it.Events = data
+		case "tag":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tag"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tag = data
 		}
 	}
 	return it, nil
@@ -37666,7 +37775,7 @@ func (ec *executionContext) unmarshalInputLinkFilter(ctx context.Context, obj an
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"search", "tag", "domain", "externalId", "status", "clicked", "broken", "creatorId"}
+	fieldsInOrder := [...]string{"search", "tag", "tags", "anyTags", "createdAfter", "createdBefore", "domain", "externalId", "status", "clicked", "broken", "creatorId"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -37687,6 +37796,34 @@ func (ec *executionContext) unmarshalInputLinkFilter(ctx context.Context, obj an
 				return it, err
 			}
 			it.Tag = data
+		case "tags":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tags"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tags = data
+		case "anyTags":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("anyTags"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AnyTags = data
+		case "createdAfter":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("createdAfter"))
+			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CreatedAfter = data
+		case "createdBefore":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("createdBefore"))
+			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CreatedBefore = data
 		case "domain":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("domain"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
@@ -38802,7 +38939,7 @@ func (ec *executionContext) unmarshalInputUpdateWebhookInput(ctx context.Context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"url", "description", "events", "enabled"}
+	fieldsInOrder := [...]string{"url", "description", "events", "tag", "enabled"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -38830,6 +38967,13 @@ func (ec *executionContext) unmarshalInputUpdateWebhookInput(ctx context.Context
 				return it, err
 			}
 			it.Events = data
+		case "tag":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tag"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tag = graphql.OmittableOf(data)
 		case "enabled":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("enabled"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
@@ -40201,6 +40345,11 @@ func (ec *executionContext) _Click(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "metadata":
+			out.Values[i] = ec._Click_metadata(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "referrer":
 			out.Values[i] = ec._Click_referrer(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -41130,6 +41279,11 @@ func (ec *executionContext) _Import(ctx context.Context, sel ast.SelectionSet, o
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("Import")
+		case "kind":
+			out.Values[i] = ec._Import_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "id":
 			out.Values[i] = ec._Import_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -47425,6 +47579,11 @@ func (ec *executionContext) _Webhook(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "tag":
+			out.Values[i] = ec._Webhook_tag(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "enabled":
 			out.Values[i] = ec._Webhook_enabled(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -49331,6 +49490,21 @@ func (ec *executionContext) marshalNImportEncoding2ᚕhoplineᚋinternalᚋinteg
 	}
 
 	return ret
+}
+
+func (ec *executionContext) unmarshalNImportKind2hoplineᚋinternalᚋintegrationᚋimporterᚐKind(ctx context.Context, v any) (importer.Kind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := importer.Kind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNImportKind2hoplineᚋinternalᚋintegrationᚋimporterᚐKind(ctx context.Context, sel ast.SelectionSet, v importer.Kind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ImportKind!")
+	}
+	return res
 }
 
 func (ec *executionContext) unmarshalNImportOutcome2hoplineᚋinternalᚋlinkᚋimportsᚐOutcome(ctx context.Context, v any) (imports.Outcome, error) {

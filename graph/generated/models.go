@@ -372,6 +372,8 @@ type CreateWebhookInput struct {
 	Description *string `json:"description,omitempty"`
 	// The events that it gets. At least one.
 	Events []WebhookEvent `json:"events"`
+	// Narrows it to the events of links that have this tag.
+	Tag *string `json:"tag,omitempty"`
 }
 
 // The outcome of deleting many links.
@@ -687,6 +689,14 @@ type LinkFilter struct {
 	Search *string `json:"search,omitempty"`
 	// One of the link's tags.
 	Tag *string `json:"tag,omitempty"`
+	// Up to 50 tags, all of which the link has.
+	Tags []string `json:"tags,omitempty"`
+	// Up to 50 tags, at least one of which the link has.
+	AnyTags []string `json:"anyTags,omitempty"`
+	// The link was made at this time or later.
+	CreatedAfter *time.Time `json:"createdAfter,omitempty"`
+	// The link was made before this time.
+	CreatedBefore *time.Time `json:"createdBefore,omitempty"`
 	// The short URL's host.
 	Domain *string `json:"domain,omitempty"`
 	// The link's `externalId`, exactly.
@@ -1422,7 +1432,7 @@ type UpdateLinksPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
-// An absent or null field is kept.
+// An absent field is kept, and so is a null one other than `tag`.
 type UpdateWebhookInput struct {
 	// An http or https URL.
 	URL *string `json:"url,omitempty"`
@@ -1430,6 +1440,8 @@ type UpdateWebhookInput struct {
 	Description *string `json:"description,omitempty"`
 	// Replaces all of its events.
 	Events []WebhookEvent `json:"events,omitempty"`
+	// Narrows it to the events of links that have this tag. Null widens it to every link.
+	Tag graphql.Omittable[*string] `json:"tag,omitempty"`
 	// One that is enabled again is not sent what happened in between.
 	Enabled *bool `json:"enabled,omitempty"`
 }
@@ -1582,6 +1594,8 @@ type Webhook struct {
 	Description *string `json:"description,omitempty"`
 	// The events that it gets.
 	Events []WebhookEvent `json:"events"`
+	// It gets only the events of links that have this tag, and follows a renaming of it. Null for every link.
+	Tag *string `json:"tag,omitempty"`
 	// Whether it is sent its events.
 	Enabled bool `json:"enabled"`
 	// Why it is not `enabled`.

@@ -19,5 +19,6 @@ func (s *Server) newREST(api *apiServices) http.Handler {
 
 // onRetag returns what tells those that keep a tag's name of a change to it.
 func (api *apiServices) onRetag(reports *share.Service) func(ctx context.Context, workspace auth.WorkspaceID, from, to string) error {
+	api.links.Follower = api.integration.webhooks
 	return reports.Retag
 }

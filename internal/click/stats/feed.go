@@ -30,6 +30,8 @@ type FeedQuery struct {
 	After string
 	// Trash adds the clicks of links in the trash to a workspace's feed.
 	Trash bool
+	// Imported adds the clicks that came from files.
+	Imported bool
 }
 
 // FeedPage holds clicks in the order in which they were counted, not that of their times.
@@ -142,8 +144,10 @@ func (f *feed) read(ctx context.Context, stream ledger.Stream) error {
 		if err != nil {
 			return err
 		}
+		scanned += len(list.Rows) / 20 // Passing over a click costs far less than looking up its link.
 		list.Keep(func(c *click.Row) bool {
-			return c.Position >= f.position && (f.query.Link != nil || c.Codes[click.LinkColumn] != 0)
+			return c.Position >= f.position && (f.query.Link != nil || c.Codes[click.LinkColumn] != 0) &&
+				(f.query.Imported || c.Codes[click.ImportedColumn] == 0)
 		})
 		for rows := range slices.Chunk(list.Rows, min(wanted, MaxFeedPage)) {
 			some := make([]click.Click, len(rows))
@@ -156,7 +160,8 @@ func (f *feed) read(ctx context.Context, stream ledger.Stream) error {
 				return err
 			}
 		}
-		f.position = next
+		// Many clicks may be left out, and small reads would be slow to pass them.
+		f.position, wanted = next, min(max(2*wanted, MaxFeedPage), maxFeedScan)
 	}
 	return nil
 }

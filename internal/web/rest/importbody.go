@@ -14,6 +14,7 @@ type importBody struct {
 	ID            importer.ID  `json:"id"`
 	FileName      string       `json:"file_name"`
 	Size          int64        `json:"size"`
+	Kind          string       `json:"kind"`
 	Status        string       `json:"status"`
 	Preview       previewBody  `json:"preview"`
 	Settings      settingsBody `json:"settings"`
@@ -90,7 +91,7 @@ func showImport(i *importer.Import) importBody {
 		failureFields = append(failureFields, snakeCase(field))
 	}
 	return importBody{
-		ID: i.ID, FileName: i.FileName, Size: i.Size, Status: lower(i.Status),
+		ID: i.ID, Kind: lower(i.Kind), FileName: i.FileName, Size: i.Size, Status: lower(i.Status),
 		Preview: previewBody{
 			Source: orNull(lower(i.Preview.Source)), Columns: append([]string{}, i.Preview.Columns...),
 			Mapping: showMapping(i.Preview.Mapping), Rows: rows, Encodings: readings,

@@ -807,6 +807,10 @@ paths:
         - $ref: "#/components/parameters/bom"
         - $ref: "#/components/parameters/search"
         - $ref: "#/components/parameters/exportTag"
+        - $ref: "#/components/parameters/tags"
+        - $ref: "#/components/parameters/any_tags"
+        - $ref: "#/components/parameters/created_after"
+        - $ref: "#/components/parameters/created_before"
         - $ref: "#/components/parameters/domain"
         - $ref: "#/components/parameters/external_id"
         - $ref: "#/components/parameters/creator_id"
@@ -1023,7 +1027,7 @@ components:
     order:
       name: order
       in: query
-      description: The order of the links. `most_clicked` also needs stats:read.
+      description: The order of the links. `most_clicked` counts `imported_clicks` too, and also needs stats:read.
       schema: { type: string, enum: [newest, oldest, most_clicked], default: newest }
     search:
       name: search
@@ -1386,7 +1390,7 @@ components:
         created_by: { type: string, nullable: true, description: "The e-mail address of the user, or the name of the key, that made it. Null if that was not recorded." }
         updated_at: { type: string, format: date-time }
         click_count: { type: integer, format: int64, description: Clicks over all time. Only a GET by a caller with stats:read has it. }
-        imported_clicks: { type: integer, format: int64, description: "Clicks from before the link was imported, if any. They are not in `click_count`, and are shown with it." }
+        imported_clicks: { type: integer, format: int64, description: "Clicks from before the link was imported, less those that were imported singly. They are not in `click_count`, and are shown with it." }
 
     Rule:
       description: Sends the visitors who meet all of its conditions to `url`. Any entry of a list meets it.
@@ -1757,9 +1761,10 @@ components:
     Import:
       description: An uploaded file and its latest run.
       type: object
-      required: [id, file_name, size, status, preview, settings, total_rows, progress, counts, remarks, failure, waiting_until, created_at, started_at, finished_at, expires_at]
+      required: [id, kind, file_name, size, status, preview, settings, total_rows, progress, counts, remarks, failure, waiting_until, created_at, started_at, finished_at, expires_at]
       properties:
         id: { type: string }
+        kind: { type: string, enum: [links, clicks], description: "What the file's rows are, as its columns show. Importing clicks also needs links:change and stats:read." }
         file_name: { type: string }
         size: { type: integer, format: int64, description: In bytes. }
         status: { type: string, enum: [uploaded, queued, running, done, failed, cancelled] }
