@@ -101,6 +101,14 @@ type Quota struct {
 	Subscriptions int
 }
 
+// Advice returns the sentence that ends a refusal, and says who can raise the quota.
+func (q Quota) Advice() string {
+	if q.Account == "" {
+		return "Sign in for a larger quota."
+	}
+	return "An admin of this installation can raise it, by giving the workspace a larger plan or quota."
+}
+
 // BackgroundEdits returns how many of an hour's edits an import or a job may use up. It leaves a fifth
 // for the account's own calls.
 func (q Quota) BackgroundEdits() int { return q.EditsPerHour - q.EditsPerHour/5 }
