@@ -89,6 +89,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 		CodeStyle:  shortcode.Style(cfg.CodeStyle),
 		Lifetime:   cfg.LinkLifetime,
 		HTTPSOnly:  cfg.HTTPSOnly,
+		Schemes:    cfg.Schemes,
 		Limiter:    c.limiter,
 		DiskRoom:   c.disk.Room,
 		Audit:      c.audit,
@@ -105,7 +106,7 @@ func newCore(ctx context.Context, opts Options, s *stores, geo *visitor.Geo, add
 		return nil, fmt.Errorf("HOPLINE_BASE_URL: %w", err)
 	}
 	c.visits = visit.New(c.links)
-	c.unknown = unknown.New(unknown.Options{DB: s.db, Domains: c.domains, Targets: c.visits.Targets, Now: opts.Now})
+	c.unknown = unknown.New(unknown.Options{DB: s.db, Domains: c.domains, Targets: c.visits.Visited, Now: opts.Now})
 	if c.purger, err = c.newPurger(); err != nil {
 		return nil, err
 	}

@@ -102,7 +102,10 @@ func (c *checker) routes() error {
 	}
 	clean, endpoints, err := c.to.Clean()
 	c.to.Routes = clean
-	had := c.was.routedURLs()
+	// A deep link may have any app's scheme, so having one there does not admit it elsewhere.
+	screened := c.was.Extras
+	screened.DeepLinks.IOS, screened.DeepLinks.Android = webOnly(screened.DeepLinks.IOS), webOnly(screened.DeepLinks.Android)
+	had := screened.routedURLs()
 	for _, endpoint := range endpoints {
 		if !slices.Contains(had, endpoint.URL) {
 			err = errors.Join(err, c.Screen(endpoint.Field, endpoint.Destination))
@@ -112,6 +115,13 @@ func (c *checker) routes() error {
 		err = errors.Join(err, checkTime(fmt.Sprintf("rules.%d.from", i), &rule.From), checkTime(fmt.Sprintf("rules.%d.until", i), &rule.Until))
 	}
 	return err
+}
+
+func webOnly(url string) string {
+	if destination.IsWeb(url) {
+		return url
+	}
+	return ""
 }
 
 // tracking refuses a destination with a click id of its own, which every visitor would get in place of theirs.

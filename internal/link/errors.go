@@ -17,6 +17,11 @@ func AliasTaken(alias string) error {
 	return fault.New(fault.AliasTaken, "The alias %q is taken, and a code is never issued twice. Choose another, or recover its link if that is in your trash.", alias).On("alias")
 }
 
+// AliasTakenByCase returns the refusal of an alias that differs from another link's code only by letter case.
+func AliasTakenByCase(alias string) error {
+	return fault.New(fault.AliasTaken, "The alias %q is taken in another letter case, and an alias works in any. Choose another.", alias).On("alias")
+}
+
 // NotFound says that no live link of the workspace matches the field.
 func NotFound(field string) error {
 	return fault.New(fault.NotFound, "The workspace has no link with this %s. It may have been deleted.", field).On(field)

@@ -47,6 +47,8 @@ type Event struct {
 	By   Actor
 	// Fields names what an [EventUpdated] changed, as the API does.
 	Fields []string
+	// FormerTags are the link's tags before an [EventUpdated].
+	FormerTags []string
 	// Link is the link as the event left it, and for [EventDeleted] as it last was.
 	// Its Revision is the event's.
 	Link *Link

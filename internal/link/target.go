@@ -28,6 +28,8 @@ const (
 type Target struct {
 	ID        ID
 	Workspace auth.WorkspaceID
+	// Code is the link's own spelling of a code that was asked for by an [ID.AnyCase] key, and otherwise empty.
+	Code string
 	// URL is ready for the Location header. A deleted link has none.
 	URL string
 	// Redirect is the HTTP status: 301, 302, 307 or 308.
@@ -101,6 +103,9 @@ func (t Target) Protected() bool { return t.Extras.Protected() }
 
 // Routed reports whether a visit needs [routing.Decide].
 func (t Target) Routed() bool { return t.Extras != nil && !t.Extras.Routes.IsZero() }
+
+// ForwardsPath reports whether the link also answers for the paths beneath its codes.
+func (t *Target) ForwardsPath() bool { return t.Extras != nil && t.Extras.ForwardPath }
 
 // Card returns the link's social card, which is zero if it has none.
 func (t Target) Card() Card {

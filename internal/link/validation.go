@@ -36,7 +36,7 @@ const (
 
 // destination checks a field that holds a destination. It asks local data only.
 func (c *checker) destination(field string, url *string, was string) error {
-	to, problem := destination.Parse(*url)
+	to, problem := destination.ParseAny(*url)
 	switch *url = to.URL; {
 	case problem != nil:
 		return problem.On(field)

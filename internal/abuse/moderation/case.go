@@ -125,6 +125,15 @@ func (svc *Service) enqueue(ctx context.Context, l *link.Link, worst destination
 	return fault.Wrap(err, "queue a link")
 }
 
+// destinationsOf returns the link's main destination, and then its other web addresses.
+// An address that has no host, like tel:123, is filed under its scheme.
+func destinationsOf(l *link.Link) []destination.Destination {
+	if destination.IsWeb(l.URL) {
+		return l.Destinations()
+	}
+	return append([]destination.Destination{{URL: l.URL, Host: destination.Scheme(l.URL)}}, l.Destinations()...)
+}
+
 // domainsOf returns every host whose takedown would cover the link.
 func domainsOf(l *link.Link) []string {
 	var domains []string

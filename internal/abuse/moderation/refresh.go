@@ -73,7 +73,7 @@ func (c Case) changesTo(l *link.Link) bson.M {
 	if l.Workspace != c.Workspace {
 		changes["workspace"] = l.Workspace
 	}
-	if all := l.Destinations(); !slices.ContainsFunc(all, func(to destination.Destination) bool { return to.URL == c.URL }) {
+	if all := destinationsOf(l); !slices.ContainsFunc(all, func(to destination.Destination) bool { return to.URL == c.URL }) {
 		changes["url"], changes["host"] = all[0].URL, all[0].Host
 		if c.FormerURL == "" {
 			changes["formerUrl"] = c.URL

@@ -120,7 +120,7 @@ func (svc *Service) storeReport(ctx context.Context, shortLink string, report Re
 	if slices.ContainsFunc(l.Blocks, func(b link.Block) bool { return b.Source == link.SourceAdmin }) {
 		return nil
 	}
-	if err := svc.enqueue(ctx, l, l.Destinations()[0], nil, 1); err != nil {
+	if err := svc.enqueue(ctx, l, destinationsOf(l)[0], nil, 1); err != nil {
 		return err
 	}
 	if svc.options.Caution {

@@ -113,3 +113,17 @@ func TestOnlyAdminsReview(t *testing.T) {
 		assert.Equal(t, fault.Forbidden, fault.CodeOf(err))
 	}
 }
+
+func TestALinkWithNoWebAddressCanBeReportedAsItWasTyped(t *testing.T) {
+	f, ctx := install(t), t.Context()
+	owner := f.owner("shop")
+	l := f.create(owner, "tel:+15550100")[0]
+	_, err := f.links.Update(ctx, owner, l.ID, link.Edit{Alias: link.Set("call")})
+	require.NoError(t, err)
+	require.NoError(t, f.Report(ctx, stranger, ReportInput{Link: "CALL。", Category: Phishing}))
+
+	queue := f.queue(Filter{Workspace: l.Workspace, Host: "tel"})
+	require.Len(t, queue, 1)
+	assert.Equal(t, l.URL, queue[0].URL)
+	require.NoError(t, f.Dismiss(ctx, admin, l.ID))
+}

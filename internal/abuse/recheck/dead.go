@@ -88,8 +88,8 @@ func (c *Checker) probeLinks(ctx context.Context, links []*link.Link, asked map[
 	done := len(links)
 	for i, l := range links {
 		destinations := l.Destinations()
-		// A link with a click limit may lead to a single-use page, which a probe would use up.
-		if l.Status(c.opts.Now()) != link.Active || l.MaxClicks > 0 || len(destinations) == 0 || isExample(destinations[0].Host) || c.inDeletedWorkspace(l) {
+		// A link with a click limit may lead to a single-use page, which a probe would use up. A mailto: address has no page.
+		if l.Status(c.opts.Now()) != link.Active || l.MaxClicks > 0 || len(destinations) == 0 || destinations[0].URL != l.URL || isExample(destinations[0].Host) || c.inDeletedWorkspace(l) {
 			continue
 		}
 		host := destinations[0].Host

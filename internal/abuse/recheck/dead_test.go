@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"hopline/internal/link"
 	"hopline/internal/platform/egress"
 )
 
@@ -84,4 +86,16 @@ func TestAProbeCallsDeadOnlyWhatAVisitorWouldFindDead(t *testing.T) {
 	assert.Equal(t, dead, check.probe(t.Context(), url))
 	check.Client = egress.New(egress.Options{})
 	assert.Equal(t, unknown, check.probe(t.Context(), url), "a private address is not judged")
+}
+
+func TestALinkWithNoWebPageIsNeverBroken(t *testing.T) {
+	f := newFixture(t)
+	url, check := serve(t, func(*http.Request) int { return http.StatusNotFound })
+	f.DeadLinks = check
+	made, err := f.links.Create(t.Context(), owner, link.Input{Settings: link.Settings{URL: "mailto:a@example.com", FallbackURL: url}}, "")
+	require.NoError(t, err)
+	for range 4 {
+		f.after(day)
+	}
+	assert.False(t, f.get(made.Link.ID).Broken)
 }

@@ -88,6 +88,8 @@ type Config struct {
 	ExpiryGrace         time.Duration
 	ExpirySweepInterval time.Duration
 	HTTPSOnly           bool
+	// Schemes are those that a destination may have beside the usual ones.
+	Schemes []string
 	// QRLogo is the path of an image, or empty.
 	QRLogo string
 

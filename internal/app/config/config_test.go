@@ -199,6 +199,7 @@ func TestABadValueNamesItsSettingAndWhatToDo(t *testing.T) {
 		"HOPLINE_BASE_URL=https://example.com/a/../b":  "keep the path",
 		"HOPLINE_TRUSTED_PROXIES=none,private":         "cannot be combined",
 		"HOPLINE_TRUSTED_PROXIES=10.0.0.0/8,lb":        `"lb" is neither`,
+		"HOPLINE_EXTRA_SCHEMES=spotify,JavaScript":     "never allowed",
 		"HOPLINE_CORS_ORIGINS=app.example.com":         "not an origin",
 		"HOPLINE_CORS_ORIGINS=https://example.com/app": "not an origin",
 		"HOPLINE_CORS_ORIGINS=https://*example.com":    "not an origin",

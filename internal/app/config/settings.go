@@ -186,6 +186,10 @@ func table(c *Config) []section {
 				help: "Whether a new or changed destination must be `https`. Existing links keep working.",
 			},
 			{
+				name: "EXTRA_SCHEMES", ifUnset: "none", read: into(&c.Schemes, schemes),
+				help: "Comma-separated [schemes](redirects.md#other-schemes) that a new destination may have beside `http`, `https`, `mailto`, `tel` and `sms`, such as `spotify,ftp`.",
+			},
+			{
 				name: "QR_LOGO", ifUnset: "none", serverOnly: true, read: into(&c.QRLogo, file),
 				help: "The path of a PNG or JPEG file, which a QR code has in its middle when it is asked for with `logo=true`.",
 			},

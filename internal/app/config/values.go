@@ -14,6 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"hopline/internal/link/destination"
+
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/connstring"
 	"golang.org/x/net/idna"
 
@@ -122,6 +124,16 @@ func file(text string) (string, error) {
 		return "", errors.New("only files are read: download it and give its path")
 	}
 	return text, nil
+}
+
+func schemes(text string) (all []string, err error) {
+	all = list(text)
+	for i, item := range all {
+		if all[i], err = destination.FurtherScheme(item); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
 func list(text string) []string {

@@ -16,7 +16,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
@@ -25,7 +24,6 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/link/store"
 	"hopline/internal/link/visit"
-	"hopline/internal/platform/telemetry/span"
 	"hopline/internal/platform/wake"
 )
 
@@ -70,7 +68,7 @@ func New(source Source, client *redis.Client, memoryBytes int64, log *slog.Logge
 	}
 }
 
-// Get returns the link that a code leads to, whatever its status, or [ErrNotFound]. The host is a
+// Get returns the link that has exactly this code, whatever its status, or [ErrNotFound]. The host is a
 // branded domain in lower-case punycode, or "" for the default one. The caller passes the time, so
 // that a redirect reads the clock once.
 func (c *Cache) Get(ctx context.Context, host, code string, now time.Time) (*Entry, error) {
@@ -81,26 +79,8 @@ func (c *Cache) Get(ctx context.Context, host, code string, now time.Time) (*Ent
 		return nil, ErrNotFound
 	}
 
-	flight, first := c.memory.join(nameOf(host, code), now)
-	if first {
-		c.loader.load(flight)
-	}
-	// The stores are asked in batches that belong to no one request, so a trace has only the wait.
-	_, step := span.Start(ctx, "lookup")
-	defer step.End(nil)
-	timeout := time.NewTimer(lookupTimeout)
-	defer timeout.Stop()
-	select {
-	case <-flight.done:
-		c.answers[flight.level].Add(1)
-		step.Set("hopline.lookup.level", levelNames[flight.level])
-		return flight.entry, flight.err
-	case <-timeout.C:
-		c.answers[inMongo].Add(1)
-		return nil, errTimeout
-	case <-ctx.Done():
-		return nil, fmt.Errorf("look up a link: %w", ctx.Err())
-	}
+	entry, _, err := c.Find(ctx, []link.Candidate{{Key: link.Key(host, code)}}, now)
+	return entry, err
 }
 
 // Peek is [Cache.Get] from memory alone. It never waits, and false says nothing of whether the link exists.

@@ -38,8 +38,8 @@ func (e *Entry) claimRefresh(now time.Time) bool {
 
 // weigh returns the bytes that an entry keeps on the heap.
 func weigh(name string, e *Entry) uint32 {
-	const overhead = 340 // The entry, the cache's node and slot, and rounding by the allocator.
-	size := overhead + len(name) + len(e.ID) + len(e.Workspace) + len(e.URL) + len(e.FallbackURL)
+	const overhead = 356 // The entry, the cache's node and slot, and rounding by the allocator.
+	size := overhead + len(name) + len(e.ID) + len(e.Code) + len(e.Workspace) + len(e.URL) + len(e.FallbackURL)
 	if b := e.Block; b != nil {
 		const blockOverhead = 80
 		size += blockOverhead + len(b.Source) + len(b.Key) + len(b.Reason)

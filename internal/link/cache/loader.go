@@ -52,7 +52,8 @@ func newLoader(source Source, redisCache *redisCache, memory *memory, nearby *ne
 
 func (l *loader) load(f *flight) {
 	first := &l.fromRedis
-	if l.bypass.active() && !l.nearby.usable() {
+	// A link is kept under its other spellings only in memory, so no change has to find those in Redis.
+	if _, anyCase := f.key.Stored(); anyCase || l.bypass.active() && !l.nearby.usable() {
 		first = &l.fromMongo
 	}
 	l.queueFor(f, first).add(f)
@@ -62,10 +63,15 @@ func (l *loader) load(f *flight) {
 func (l *loader) reload(f *flight) { l.queueFor(f, &l.fromMongo).add(f) }
 
 func (l *loader) queueFor(f *flight, usual *batcher[*flight]) *batcher[*flight] {
-	if _, large := l.large.Get(f.name); large {
+	if l.isLarge(f.name) {
 		return &l.fromMongoLarge
 	}
 	return usual
+}
+
+func (l *loader) isLarge(name string) bool {
+	_, large := l.large.Get(name)
+	return large
 }
 
 // found sets the result of a flight, and reports whether the link is small enough for Redis.
@@ -107,6 +113,7 @@ func (l *loader) readMongo(flights []*flight) {
 	if len(flights) == 0 {
 		return
 	}
+	flights = l.memory.withNext(flights, l.isLarge)
 	ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout)
 	defer cancel()
 	targets, err := l.source.Targets(ctx, keysOf(flights))

@@ -2,6 +2,7 @@ package cache
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -38,6 +39,8 @@ type flight struct {
 	key  link.ID
 	// asked is by the caller's clock, and dates the result. started is by the real clock.
 	asked, started time.Time
+	// next names what the lookup needs if this code does not answer it. MongoDB is asked for all at once.
+	next []string
 	// fillLease lets the result be stored in Redis.
 	fillLease fillLease
 
@@ -93,10 +96,41 @@ func (m *memory) join(name string, now time.Time) (f *flight, first bool) {
 	if entry, ok := m.get(name); ok { // A flight has completed since the caller looked.
 		return &flight{done: closed, entry: entry, level: inMemory}, false
 	}
-	if asked, ok := m.misses[name]; ok && now.Sub(asked).Abs() < missTTL {
+	if m.missing(name, now) {
 		return &flight{done: closed, err: ErrNotFound, level: inMemory}, false
 	}
 	return m.open(name, now)
+}
+
+func (m *memory) missing(name string, now time.Time) bool {
+	asked, ok := m.misses[name]
+	return ok && now.Sub(asked).Abs() < missTTL
+}
+
+// wasMissing reports whether the name was unknown when MongoDB was last asked, however long ago.
+func (m *memory) wasMissing(name string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	_, ok := m.misses[name]
+	return ok
+}
+
+// withNext adds to the flights a new one for each of their next names that memory cannot answer for, unless skip says so.
+func (m *memory) withNext(flights []*flight, skip func(name string) bool) []*flight {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	all := slices.Clip(flights)
+	for _, f := range flights {
+		for _, name := range f.next {
+			if _, held := m.get(name); held || m.missing(name, f.asked) || skip(name) {
+				continue
+			}
+			if next, first := m.open(name, f.asked); first {
+				all = append(all, next)
+			}
+		}
+	}
+	return all
 }
 
 // reopen is join for a code whose entry is to be replaced.
@@ -134,6 +168,7 @@ func (m *memory) keep(f *flight) {
 	switch {
 	case f.err == nil:
 		m.links.Set(f.name, f.entry)
+		delete(m.misses, f.name)
 	case errors.Is(f.err, ErrNotFound):
 		m.links.Delete(f.name)
 		if len(m.misses) >= maxMisses {
@@ -147,10 +182,13 @@ func (m *memory) evict(keys []link.ID) {
 	if m.watcher != nil {
 		m.watcher.LinksChanged(keys)
 	}
+	names := make([]string, 0, 2*len(keys))
+	for _, key := range keys {
+		names = append(names, nameOf(key.Host(), key.Code()), nameOf(key.Host(), key.AnyCase().Code()))
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, key := range keys {
-		name := nameOf(key.Host(), key.Code())
+	for _, name := range names {
 		m.links.Delete(name)
 		delete(m.flights, name)
 		delete(m.misses, name)

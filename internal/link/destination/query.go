@@ -65,7 +65,7 @@ func endOfQuery(location string) (head, separator string, ok bool) {
 	} else if own != "" && !strings.HasSuffix(own, "&") {
 		separator = "&"
 	}
-	return head, separator, strings.HasPrefix(rest, "/")
+	return head, separator, strings.HasPrefix(rest, "/") && !IsContact(location)
 }
 
 // Query returns an address's raw query.

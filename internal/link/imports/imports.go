@@ -125,7 +125,9 @@ type attempt struct {
 	budget store.PageBudget
 	// existing has what is stored under the keys.
 	existing map[link.ID]*store.Document
-	// foreign has the keys whose first segment is another workspace's.
+	// spellings has the pointers that an insert may replace, which existing leaves out.
+	spellings map[link.ID]*store.Document
+	// foreign has the claims that are another workspace's.
 	foreign map[link.ID]bool
 	// busy has the keys that a row wants to write. A later one that wants any waits for the next attempt.
 	busy             map[link.ID]bool
@@ -144,7 +146,10 @@ func (r *attempt) run(ctx context.Context, open []*pendingRow) error {
 	if err := r.insertAll(ctx); err != nil {
 		return err
 	}
-	return r.updateAll(ctx)
+	if err := r.updateAll(ctx); err != nil {
+		return err
+	}
+	return r.addSpellings(ctx, open)
 }
 
 // linkAt returns the workspace's live link that has the key as one of its codes, or nil.
@@ -160,7 +165,6 @@ func (r *attempt) linkAt(key link.ID) *store.Document {
 }
 
 func (r *attempt) decide(p *pendingRow) {
-	r.recognise(p)
 	stored, own := r.existing[p.key], r.linkAt(p.key)
 	// An earlier import made the stored link from this same row.
 	same := p.recognised || r.importedAs(stored, p.doc.Nonce)
@@ -168,7 +172,7 @@ func (r *attempt) decide(p *pendingRow) {
 		own = nil // It has the generated code by chance.
 	}
 	switch {
-	case stored == nil && !r.foreign[p.key]:
+	case stored == nil && r.allowed(p, p.key):
 		if r.reserve(append(p.furtherKeys(), p.key)...) {
 			r.inserts = append(r.inserts, p)
 		}
@@ -187,6 +191,8 @@ func (r *attempt) decide(p *pendingRow) {
 		p.Outcome, p.Err = Skipped, fault.New(fault.NotFound, "This link was imported before, and has since been deleted. Recover it, if it is still in the trash.")
 	case p.generated > 0 || r.opts.NewCode:
 		r.nextCode(p)
+	case stored == nil && r.takesSpelling(p, p.key):
+		p.Outcome, p.Err = Skipped, link.AliasTakenByCase(p.key.Code())
 	case stored == nil:
 		p.Outcome, p.Err = Skipped, store.SegmentTaken("alias", p.key)
 	default:
@@ -211,7 +217,7 @@ func (r *attempt) reserve(keys ...link.ID) bool {
 
 // finish records that the row is the link d, and tells of each code and setting that it did not get.
 func (p *pendingRow) finish(outcome Outcome, d *store.Document) {
-	p.Outcome, p.Key = outcome, p.key
+	p.Outcome, p.Key, p.stored = outcome, p.key, d
 	if p.recognised && len(p.codes) > 0 && slices.Contains(d.AllCodes(), p.codes[0]) {
 		p.Key = link.Key(p.host, p.codes[0])
 	}

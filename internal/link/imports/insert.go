@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hopline/internal/link"
+	"hopline/internal/link/shortcode"
 	"hopline/internal/link/store"
 	"hopline/internal/platform/mongodb"
 )
@@ -39,28 +40,33 @@ func (r *attempt) readExisting(ctx context.Context, open []*pendingRow) (err err
 		}
 	}
 	r.existing = map[link.ID]*store.Document{}
-	if err := r.readByKey(ctx, keys); err != nil {
+	if err := r.readByKey(ctx, withFolded(keys)); err != nil {
 		return err
 	}
 	for _, d := range r.existing {
-		if d.PointsTo != "" {
-			pointedAt = append(pointedAt, d.PointsTo)
+		for _, id := range []link.ID{d.PointsTo, d.OtherSpellings} {
+			if id != "" {
+				pointedAt = append(pointedAt, id)
+			}
 		}
 	}
 	if err := r.readByKey(ctx, pointedAt); err != nil {
 		return err
 	}
-	r.foreign, err = r.store.ForeignKeys(ctx, r.caller.Workspace, keys, r.opts.DryRun)
+	r.setSpellingsAside()
+	for _, p := range open {
+		r.recognise(p)
+	}
+	r.foreign, err = r.store.ForeignKeys(ctx, r.caller.Workspace, r.claims(open), r.opts.DryRun)
 	return err
 }
 
 func (r *attempt) readByKey(ctx context.Context, keys []link.ID) error {
-	if r.opts.DryRun && len(keys) > 0 {
-		if err := r.readDryRun(ctx, keys); err != nil {
-			return err
-		}
+	err := store.EachByID(ctx, r.store.Durable, keys, store.WithoutIndexFields, func(d *store.Document) error { return r.keep(ctx, d) })
+	if err != nil || !r.opts.DryRun || len(keys) == 0 {
+		return err
 	}
-	return store.EachByID(ctx, r.store.Durable, keys, store.WithoutIndexFields, func(d *store.Document) error { return r.keep(ctx, d) })
+	return r.readDryRun(ctx, keys) // These come last, since one may stand for a link that replaces a spelling.
 }
 
 func (r *attempt) keep(ctx context.Context, d *store.Document) error {
@@ -147,10 +153,13 @@ func (r *attempt) insert(ctx context.Context, pending []*pendingRow) error {
 // takeCodes gives the row's document its key and the further codes that it can have,
 // and returns the pointers that those still need.
 func (r *attempt) takeCodes(p *pendingRow) (pointers []*store.Document) {
-	p.doc.ID, p.doc.Codes = p.key, nil
+	p.doc.ID, p.doc.Codes, p.doc.OtherSpellings = p.key, nil, ""
+	if p.generated > 0 {
+		p.doc.SetAnyCase(r.store.CodeStyle == shortcode.Readable)
+	}
 	for _, key := range p.furtherKeys() {
 		switch stored := r.existing[key]; {
-		case stored == nil && !r.foreign[key]:
+		case stored == nil && r.allowed(p, key):
 			pointers = append(pointers, &store.Document{ID: key, PointsTo: p.key})
 		case stored == nil || stored.PointsTo != p.key:
 			continue
@@ -168,7 +177,7 @@ func (r *attempt) put(ctx context.Context, docs []*store.Document) (lost []int, 
 		_, err = r.store.DryRuns.InsertMany(ctx, r.dryRunLinks(docs), options.InsertMany().SetOrdered(false))
 		lost, err = mongodb.Duplicates(err)
 	default:
-		lost, err = r.store.InsertNew(ctx, docs)
+		lost, err = r.insertOrReplace(ctx, docs)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("store imported links: %w", err)

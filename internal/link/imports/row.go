@@ -62,6 +62,8 @@ type pendingRow struct {
 	imported link.ID
 	// recognised means that key is one of those.
 	recognised bool
+	// stored is the link that the row has become, until its spellings are added.
+	stored *store.Document
 	// kept names the restrictions of an existing link that the row would have lifted.
 	kept []string
 	// differing names the fields that an update would have changed, if the import makes none.

@@ -2,6 +2,7 @@ package imports
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ func (r *attempt) updateAll(ctx context.Context) error {
 		Alter: func(d *store.Document, now time.Time) error { return r.overwrite(d, changing[d.ID], now) },
 	})
 	for id, done := range outcomes {
-		if fault.CodeOf(done.Err) != fault.AliasTaken {
+		if fault.CodeOf(done.Err) != fault.AliasTaken || fault.All(done.Err)[0].Field != "alias" {
 			err = errors.Join(err, r.finishUpdate(changing[id], done))
 		}
 	}
@@ -67,7 +68,8 @@ func (r *attempt) overwrite(d *store.Document, p *pendingRow, now time.Time) err
 		return err
 	}
 	for _, key := range p.furtherKeys() {
-		taken := r.foreign[key] || r.existing[key] != nil && r.existing[key].PointsTo != d.ID
+		stored := cmp.Or(r.existing[key], r.spellings[key])
+		taken := r.foreign[claimOf(key, &d.Settings)] || r.takesSpelling(p, key) || stored != nil && stored.PointsTo != d.ID
 		if !taken && len(d.AllCodes()) < link.MaxCodes && !slices.Contains(d.AllCodes(), key.Code()) {
 			d.Codes, d.UpdatedAt = append(slices.Clip(d.AllCodes()), key.Code()), now
 		}

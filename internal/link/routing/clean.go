@@ -23,7 +23,7 @@ const (
 	maxURLBytes = 64 << 10
 )
 
-// Endpoint is a web address to which routes can send a visitor.
+// Endpoint is an address to which routes can send a visitor.
 type Endpoint struct {
 	// Field is its place in the input, like "rules.0.url".
 	Field string
@@ -31,7 +31,7 @@ type Endpoint struct {
 }
 
 // Clean checks the routes and returns them in canonical form, sharing no memory with r. Cleaning those
-// again changes nothing. It also returns their web addresses, which the caller must check as
+// again changes nothing. It also returns their addresses, but for those of apps in deep links, which the caller must check as
 // it does a link's own destination. The error joins a [fault.Error] for each mistake.
 func (r Routes) Clean() (Routes, []Endpoint, error) {
 	var c checker
@@ -48,7 +48,7 @@ func (r Routes) Clean() (Routes, []Endpoint, error) {
 		TrackConversions: r.TrackConversions,
 	}
 	if r.DeepLinks.Fallback != "" {
-		clean.DeepLinks.Fallback = c.web("deepLinks.fallback", r.DeepLinks.Fallback)
+		clean.DeepLinks.Fallback = c.endpoint("deepLinks.fallback", r.DeepLinks.Fallback, destination.Parse)
 		if r.DeepLinks.IOS == "" && r.DeepLinks.Android == "" {
 			c.invalid("deepLinks.fallback", "A fallback is for visitors who lack an app. Add an iOS or Android deep link, or remove it.")
 		}
@@ -79,29 +79,42 @@ func (c *checker) within(field, what string, count, limit int) bool {
 	return count <= limit
 }
 
-func (c *checker) web(field, raw string) string { return c.address(field, raw, destination.Parse) }
+type parser func(string) (destination.Destination, *fault.Error)
+
+func (c *checker) destination(field, raw string) string {
+	return c.endpoint(field, raw, destination.ParseAny)
+}
+
+func (c *checker) endpoint(field, raw string, parse parser) string {
+	to := c.address(field, raw, parse)
+	if to.URL != "" {
+		c.endpoints = append(c.endpoints, Endpoint{Field: field, Destination: to})
+	}
+	return to.URL
+}
 
 func (c *checker) deepLink(field, raw string) string {
 	if raw == "" {
 		return ""
 	}
-	return c.address(field, raw, destination.ParseDeepLink)
+	to := c.address(field, raw, destination.ParseDeepLink)
+	if to.Host != "" {
+		c.endpoints = append(c.endpoints, Endpoint{Field: field, Destination: to})
+	}
+	return to.URL
 }
 
-func (c *checker) address(field, raw string, parse func(string) (destination.Destination, *fault.Error)) string {
+func (c *checker) address(field, raw string, parse parser) destination.Destination {
 	d, refusal := parse(raw)
 	if refusal != nil {
 		c.faults = append(c.faults, refusal.On(field))
-		return ""
+		return destination.Destination{}
 	}
 	if c.urlBytes <= maxURLBytes { // One refusal is enough.
 		c.urlBytes += len(d.URL)
 		c.within(field, "bytes in the addresses of the rules, variants and deep links", c.urlBytes, maxURLBytes)
 	}
-	if d.Host != "" {
-		c.endpoints = append(c.endpoints, Endpoint{Field: field, Destination: d})
-	}
-	return d.URL
+	return d
 }
 
 func (c *checker) text(field, text string) string {
@@ -134,7 +147,7 @@ func (c *checker) variants(given []Variant) []Variant {
 	variants, taken := slices.Clone(given), map[string]bool{}
 	for i := range variants {
 		v, field := &variants[i], fmt.Sprintf("variants.%d.", i)
-		v.URL = c.web(field+"url", v.URL)
+		v.URL = c.destination(field+"url", v.URL)
 		if v.Weight < 0 || v.Weight > maxWeight {
 			c.invalid(field+"weight", "The weight is %d. Give one from 0 to %d.", v.Weight, maxWeight)
 		}

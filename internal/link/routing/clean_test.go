@@ -59,7 +59,7 @@ func TestEveryMistakeIsRefusedOnItsField(t *testing.T) {
 	t.Parallel()
 	long := rule{From: noon, URL: home + strings.Repeat("x", 8000)}
 	for want, p := range map[string]routing.Routes{
-		"INVALID rules.0, INVALID_URL rules.1.url": {Rules: []rule{{URL: other}, {From: noon, URL: "shop://item"}}},
+		"INVALID rules.0, INVALID_URL rules.1.url": {Rules: []rule{{URL: other}, {From: noon, URL: "javascript:x"}}},
 		"INVALID rules.0.countries, INVALID rules.0.devices, INVALID rules.0.operatingSystems, INVALID rules.0.languages": {
 			Rules: []rule{{Countries: names{"EU"}, Devices: names{"phone"}, OperatingSystems: names{""}, Languages: names{"english"}, URL: other}},
 		},

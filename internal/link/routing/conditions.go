@@ -43,7 +43,7 @@ func (c *checker) rule(field string, given *Rule) Rule {
 		// MongoDB keeps milliseconds.
 		From:  given.From.UTC().Truncate(time.Millisecond),
 		Until: given.Until.UTC().Truncate(time.Millisecond),
-		URL:   c.web(field+".url", given.URL),
+		URL:   c.destination(field+".url", given.URL),
 	}
 	if !r.From.IsZero() && !r.Until.IsZero() && !r.From.Before(r.Until) {
 		c.invalid(field+".until", "The rule's window does not end after it begins. Make until later than from.")

@@ -20,6 +20,8 @@ type Visitor struct {
 	AcceptLanguage string
 	// Query is the visited URL's raw query, without the "?" and with any scan marker.
 	Query string
+	// Path is what follows the code in the visited path. It is empty, or one that [destination.CanForward].
+	Path string
 	// Address and UserAgent only choose the variant.
 	Address   netip.Addr
 	UserAgent string
@@ -38,9 +40,9 @@ const (
 
 // Decision is where a visitor goes, and why.
 type Decision struct {
-	// URL has the UTM fields and the forwarded query.
+	// URL has the UTM fields, and the forwarded path and query.
 	URL string
-	// Fallback is set exactly when URL has an app's scheme. It is the web address to offer beside it.
+	// Fallback is set exactly when URL is a deep link with an app's scheme. It is the address to offer beside it.
 	Fallback string
 	Reason   Reason
 	// Rule is the index of the rule, with [ByRule].
@@ -53,9 +55,9 @@ type Decision struct {
 // The id keeps one link's split independent of another's.
 func Decide(p *Routes, linkID, url string, v Visitor) Decision {
 	d := p.choose(linkID, url, &v)
-	d.URL = p.decorate(d.URL, v.Query)
+	d.URL = p.decorate(d.URL, &v)
 	if d.Fallback != "" {
-		d.Fallback = p.decorate(d.Fallback, v.Query)
+		d.Fallback = p.decorate(d.Fallback, &v)
 	}
 	return d
 }
@@ -98,10 +100,13 @@ func (d DeepLinks) on(system string) string {
 }
 
 // decorate adds the owner's parameters first, so that a visitor cannot replace them.
-func (r *Routes) decorate(url, query string) string {
+func (r *Routes) decorate(url string, v *Visitor) string {
+	if r.ForwardPath {
+		url = destination.AddPath(url, v.Path)
+	}
 	url = destination.AddQuery(url, r.UTM.query())
-	if r.ForwardQuery && query != "" {
-		url = destination.AddQuery(url, r.forwarded(query))
+	if r.ForwardQuery && v.Query != "" {
+		url = destination.AddQuery(url, r.forwarded(v.Query))
 	}
 	return url
 }

@@ -146,6 +146,9 @@ func (c *creation) resolveChosenCodes(ctx context.Context) error {
 		}
 	}
 	return store.EachByID(ctx, c.store.Durable, slices.Collect(maps.Keys(chosen)), store.WithoutIndexFields, func(owner *store.Document) error {
+		if freed, err := c.store.FreeSpelling(ctx, owner); freed || err != nil {
+			return err
+		}
 		kept := false
 		for _, i := range chosen[owner.ID] {
 			c.resolveCode(i, owner)
@@ -170,6 +173,8 @@ func (c *creation) resolveCode(i int, owner *store.Document) {
 		c.record.assign(i, slot{})
 	case d.canReuse(owner, c.at):
 		d.stored, d.reused = owner, true
+	case owner.Spelling:
+		d.refusal = link.AliasTakenByCase(d.alias)
 	default:
 		d.refusal = link.AliasTaken(d.alias)
 	}
@@ -205,7 +210,7 @@ func (c *creation) chooseCodes(ctx context.Context) error {
 		}
 	}
 	for style, indexes := range wanting {
-		codes, err := c.store.Generator.Generate(ctx, style, len(indexes))
+		codes, err := c.generate(ctx, style, len(indexes))
 		if link.IsFailure(err) {
 			return err
 		}
@@ -237,6 +242,7 @@ func (c *creation) insertAll(ctx context.Context) error {
 	for n, i := range indexes {
 		doc := &c.drafts[i].doc
 		doc.ID, doc.Nonce = c.record.Slots[i].Key, c.record.nonce(i)
+		doc.SetAnyCase(c.drafts[i].anyCase())
 		doc.Derive(c.at)
 		docs[n] = doc
 	}
@@ -317,26 +323,6 @@ func (c *creation) results(ctx context.Context) ([]link.Result, error) {
 		}
 	}
 	return results, nil
-}
-
-// claimSegments refuses the drafts whose first segment is another workspace's.
-func (c *creation) claimSegments(ctx context.Context) error {
-	pending := c.pending()
-	keys := make([]link.ID, len(pending))
-	for n, i := range pending {
-		keys[n] = c.record.Slots[i].Key
-	}
-	foreign, err := c.store.ForeignKeys(ctx, c.caller.Workspace, keys, false)
-	for n, i := range pending {
-		if foreign[keys[n]] {
-			field := "alias"
-			if c.drafts[i].alias == "" {
-				field = "prefix"
-			}
-			c.drafts[i].refusal = store.SegmentTaken(field, keys[n])
-		}
-	}
-	return err
 }
 
 // noteCreation gives the drafts their first event, if anyone waits for it.

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"hopline/internal/link"
+	"hopline/internal/link/destination"
 	"hopline/internal/link/shortcode"
 	"hopline/internal/link/store"
+	"hopline/internal/platform/fault"
 )
 
 // draft holds one input of a create, from its validation to its outcome.
@@ -32,6 +34,8 @@ type draft struct {
 }
 
 func (d *draft) open() bool { return d.stored == nil && d.refusal == nil }
+
+func (d *draft) anyCase() bool { return d.alias != "" || d.style == shortcode.Readable }
 
 // draftAll checks the inputs. The error is a failure, never a refusal.
 func (c *creation) draftAll(ctx context.Context, inputs []link.Input) error {
@@ -63,12 +67,20 @@ func (c *creation) draftAll(ctx context.Context, inputs []link.Input) error {
 		}
 		d.alias, _, err = c.store.Apply(&d.doc, edit, c.at)
 		d.doc.NotSecret = shortcode.LooksSecret(d.alias)
-		if d.refusal = errors.Join(err, refusal, expiryErr, hostErr, d.chooseCode(in)); d.refusal == nil {
+		if d.refusal = errors.Join(cmp.Or(c.checkScheme(d), err), refusal, expiryErr, hostErr, d.chooseCode(in)); d.refusal == nil {
 			d.complete(in, c.store.Lifetime, c.at)
 		}
 		c.drafts = append(c.drafts, d)
 	}
 	c.passwords = r.callPasswords
+	return nil
+}
+
+// checkScheme keeps an anonymous caller to web addresses, since no block list can judge any other.
+func (c *creation) checkScheme(d *draft) error {
+	if url := d.doc.Settings.URL; c.caller.Anonymous && url != "" && !destination.IsWeb(url) {
+		return fault.New(fault.InvalidURL, "Without an account only web addresses can be shortened. Begin the destination with https:// or http://, or sign in.").On("url")
+	}
 	return nil
 }
 
@@ -100,6 +112,6 @@ func (d *draft) chooseCode(in link.Input) error {
 		d.prefix = prefix + "/"
 		return err
 	default:
-		return nil
+		return shortcode.CheckNew(d.alias)
 	}
 }

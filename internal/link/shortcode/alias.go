@@ -8,7 +8,6 @@ package shortcode
 import (
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -20,9 +19,6 @@ const (
 	// MaxLength is the most characters that a code may have, slashes included.
 	MaxLength   = 64
 	maxSegments = 4
-	// trailingPunctuation holds the characters that stick to the end of a link when it is pasted into a
-	// message.
-	trailingPunctuation = `/.,;:!)]>"' `
 )
 
 var reservedWords = []string{
@@ -52,6 +48,14 @@ func Alias(typed string) (string, error) {
 	return alias, nil
 }
 
+// CheckNew refuses an alias that only the links which have it already, here or in an import, may keep.
+func CheckNew(alias string) error {
+	if strings.EqualFold(alias, "yourls-api.php") {
+		return refuse("%q is reserved for the clients of YOURLS. Choose another alias.", alias).On("alias")
+	}
+	return nil
+}
+
 // Prefix returns the segments to put before a generated code of that style, in NFC,
 // or an INVALID_ALIAS fault on the field "prefix".
 func Prefix(typed string, style Style) (string, error) {
@@ -60,49 +64,6 @@ func Prefix(typed string, style Style) (string, error) {
 		return "", problem.On("prefix")
 	}
 	return prefix, nil
-}
-
-// FromPath returns the code that a visit to the percent-decoded path asks for, or false if no
-// link can have it. It does not allocate for an ASCII path.
-func FromPath(decodedPath string) (code string, ok bool) {
-	code = strings.TrimPrefix(decodedPath, "/")
-	end := len(code)
-	for end > 0 && strings.IndexByte(trailingPunctuation, code[end-1]) >= 0 {
-		end--
-	}
-	code = code[:end]
-	for i := range len(code) {
-		switch c := code[i]; {
-		case c == '/' || isPlainASCII(rune(c)):
-		case c >= utf8.RuneSelf || strings.HasPrefix(code[i+1:], string(emojiStyle)): // The keycap * begins in ASCII.
-			return fromUnicodePath(code)
-		default:
-			return "", false
-		}
-	}
-	if len(code) > MaxLength || strings.Count(code, "/") >= maxSegments {
-		return "", false
-	}
-	for segment := range strings.SplitSeq(code, "/") {
-		if onlyDots(segment) {
-			return "", false
-		}
-	}
-	if first, _, _ := strings.Cut(code, "/"); reserved(first) {
-		return "", false
-	}
-	return code, true
-}
-
-func fromUnicodePath(path string) (string, bool) {
-	// NFC joins at most four characters into one.
-	if len(path) > 4*MaxLength*utf8.UTFMax {
-		return "", false
-	}
-	code, err := Alias(strings.TrimRightFunc(norm.NFC.String(path), func(r rune) bool {
-		return unicode.Is(unicode.Zs, r) || strings.ContainsRune(trailingPunctuation, r)
-	}))
-	return code, err == nil
 }
 
 func checkSegments(what, text string, length, segments int) *fault.Error {

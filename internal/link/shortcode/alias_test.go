@@ -78,7 +78,7 @@ func TestAVisitLosesTrailingPunctuation(t *testing.T) {
 		require.NoError(t, err)
 		code, ok := FromPath(address.Path)
 		assert.True(t, ok)
-		assert.Equal(t, visit.Status == http.StatusFound, code == visit.Alias, visit.Path)
+		assert.Equal(t, visit.Status == http.StatusFound, Fold(code) == visit.Alias, visit.Path)
 	}
 	code, _ := FromPath(`/docs/.,;:!)]>"' `)
 	assert.Equal(t, "docs", code)
@@ -89,7 +89,7 @@ func TestAPathIsACodeExactlyWhenItCouldBeAnAlias(t *testing.T) {
 	pieces := []string{"a", "API", "-", ".", "/", ")", " ", "+", "*", "\ufe0f\u20e3", "é", "\u0301", "🦊", "\u200d", "\xff", strings.Repeat("x", 31)}
 	property.Check(t, func(t *rapid.T) {
 		path := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
-		alias, err := Alias(strings.TrimRight(path, trailingPunctuation))
+		alias, err := Alias(tidy(path))
 		code, ok := FromPath("/" + path)
 		require.Equal(t, err == nil, ok)
 		require.Equal(t, alias, code)

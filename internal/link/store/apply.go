@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hopline/internal/link"
+	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/fault"
 )
 
@@ -39,6 +40,9 @@ func (s *Store) Change(d *Document, edit link.Edit, now time.Time) (kept []strin
 	if renamed {
 		if len(d.AllCodes()) >= link.MaxCodes && !slices.Contains(d.AllCodes(), alias) {
 			return nil, link.OverLimit("alias", "A link can have %d codes. Go back to one of them, or create another link.", link.MaxCodes)
+		}
+		if err := shortcode.CheckNew(alias); err != nil && !slices.Contains(d.AllCodes(), alias) {
+			return nil, err
 		}
 		d.Rename(alias)
 	}

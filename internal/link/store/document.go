@@ -13,11 +13,17 @@ import (
 )
 
 // Document is what the collection of links stores under a key. It is one of three things: a link, live or in the trash;
-// a tombstone, which keeps the codes of an erased link taken; or a pointer from a further code to its link.
+// a tombstone, which keeps the codes of an erased link taken; or a pointer from a further code or a spelling to its link.
 type Document struct {
 	ID link.ID `bson:"_id"`
-	// PointsTo is all that the pointer of a further code holds.
-	PointsTo  link.ID          `bson:"link,omitempty"`
+	// PointsTo is the link of a pointer. Spelling marks a pointer whose key is no code, but one of the link's in small letters.
+	PointsTo link.ID `bson:"link,omitempty"`
+	Spelling bool    `bson:"spelling,omitempty"`
+	// AnyCase says whether the code in ID works in any letter case. It is nil where the code's shape tells that.
+	AnyCase *bool `bson:"anyCase,omitempty"`
+	// OtherSpellings is the link that had this key as a spelling, before an import gave the key to another.
+	OtherSpellings link.ID `bson:"otherSpellings,omitempty"`
+
 	Workspace auth.WorkspaceID `bson:"workspace,omitempty"`
 	// MovedFrom has the workspaces that the link has left, in order, until its clicks have followed it out of each.
 	MovedFrom []auth.WorkspaceID `bson:"movedFrom,omitempty"`

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -12,7 +11,6 @@ import (
 
 	"hopline/internal/auth"
 	"hopline/internal/link"
-	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
@@ -118,18 +116,18 @@ func (s *Store) eachLink(ctx context.Context, ids []link.ID, fields any, visit f
 	})
 }
 
-// Resolve returns the link behind a pasted short URL, with or without its scheme, or behind a bare code.
+// Resolve returns the link behind a pasted short URL, with or without its scheme, or behind a bare code, as a visit would find it.
 // Anything else is NOT_FOUND, on the field "url". It does not authorise.
 func (s *Store) Resolve(ctx context.Context, shortURL string) (*link.Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	host, path := s.Home.ParseShortURL(shortURL)
-	// As in a visit, the code may be followed by the preview's plus sign, or by a sentence's punctuation.
-	code, _ := shortcode.FromPath(strings.TrimRight(path, "+/.,) "))
-	d, err := s.FindByCode(ctx, host, code)
+	key := link.Key(host, path)
+	met, err := s.FindVisited(ctx, []link.ID{key}, WithoutIndexFields)
 	if err != nil {
 		return nil, err
 	}
+	d := met[key]
 	if d == nil || d.Deleted {
 		return nil, fault.New(fault.NotFound, "This is not a short link of this site. Paste it in full, like %s.", s.Home.ShortURL("", "abc123")).On("url")
 	}

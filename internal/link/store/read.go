@@ -41,7 +41,7 @@ var withoutRoutes = append(mongodb.Keys(append(pathsOf(func(f link.Field) bool {
 
 // TargetFields has what a [link.Target] is made from.
 var TargetFields = mongodb.Keys(append(pathsOf(func(f link.Field) bool { return !f.OwnerOnly && !strings.HasPrefix(f.Path(), "campaign.") }),
-	"campaign", "link", "workspace", "codes", "blocks", "caution", "broken", "usedUp", "deleted", "revision")...)
+	"campaign", "link", "spelling", "anyCase", "otherSpellings", "workspace", "codes", "blocks", "caution", "broken", "usedUp", "deleted", "revision")...)
 
 // pathsOf returns where the chosen settings lie in a document.
 func pathsOf(chosen func(link.Field) bool) (paths []string) {

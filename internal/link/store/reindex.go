@@ -17,7 +17,7 @@ import (
 // reindexing selects the document that exists for as long as some links lack words.
 var reindexing = bson.M{"_id": "words"}
 
-// askForReindex is the migration step for a change to [indexWords].
+// askForReindex is the migration step for a change to [indexWords], or to which codes have spellings.
 func askForReindex(ctx context.Context, db *mongo.Database) error {
 	some, err := mongodb.FindOne[bson.Raw](ctx, db.Collection(LinksName), bson.M{}, nil)
 	if some != nil {
@@ -26,7 +26,7 @@ func askForReindex(ctx context.Context, db *mongo.Database) error {
 	return err
 }
 
-// Reindex gives the links that an earlier release stored the words by which this one finds them.
+// Reindex gives the links that an earlier release stored the words and spellings by which this one finds them.
 // It carries on where it was stopped, and returns at once if there is nothing to do.
 func (s *Store) Reindex(ctx context.Context) error {
 	db := s.Collection.Database()
@@ -56,9 +56,11 @@ func (s *Store) Reindex(ctx context.Context) error {
 // reindexPage only adds words, so that links which share a [wordSet] go on sharing it. It returns the last id that it read.
 func (s *Store) reindexPage(ctx context.Context, after link.ID) (last link.ID, err error) {
 	var writes []mongo.WriteModel
+	var docs []*Document
 	page := options.Find().SetHint(ByID).SetSort(mongodb.Keys("_id")).SetLimit(SweepPage).
-		SetProjection(mongodb.Keys("codes", "url", "title", "tags", "campaign.plan.utm", "words", "sharedWords", "state", "deleted", "revision"))
+		SetProjection(mongodb.Keys("link", "anyCase", "codes", "url", "title", "tags", "campaign.plan.utm", "words", "sharedWords", "state", "deleted", "revision"))
 	err = EachDocument(ctx, s.Collection, bson.M{"_id": bson.M{"$gt": after}}, page, func(d *Document) error {
+		docs = append(docs, d)
 		if last = d.ID; d.Deleted || d.Status == "" {
 			return nil
 		}
@@ -73,6 +75,9 @@ func (s *Store) reindexPage(ctx context.Context, after link.ID) (last link.ID, e
 	})
 	if err == nil && len(writes) > 0 {
 		_, err = s.Collection.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
+	}
+	if err == nil {
+		err = s.AddSpellings(ctx, docs)
 	}
 	return last, err
 }

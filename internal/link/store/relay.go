@@ -91,8 +91,8 @@ func (d *Document) events(home Home) iter.Seq[link.Event] {
 			}
 			for _, kind := range e.Kinds {
 				event := link.Event{Kind: kind, At: e.At, By: e.By, Link: made, ShortURLs: urls, Quiet: e.Quiet}
-				if kind == link.EventUpdated {
-					event.Fields = e.Fields
+				if kind == link.EventUpdated && e.Before != nil {
+					event.Fields, event.FormerTags = e.Fields, e.undo(after[i]).Settings.Tags
 				}
 				if !yield(event) {
 					return

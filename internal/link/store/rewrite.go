@@ -267,6 +267,14 @@ func (w *rewriter) write(ctx context.Context, page []pendingWrite) (conflicts []
 }
 
 func (w *rewriter) reserveCodes(ctx context.Context, r pendingWrite) error {
+	var forwarding []string
+	if r.doc.Settings.ForwardPath && !r.before.Settings.ForwardPath {
+		forwarding = r.before.Codes
+	}
+	// Nothing is claimed until both the forwarding and the new codes are known to be allowed.
+	if err := w.claimBeneath(ctx, r.doc, forwarding, true); err != nil {
+		return err
+	}
 	for _, code := range r.newCodes() {
 		claimed, err := w.reserveCode(ctx, r.doc, code)
 		if err != nil {
@@ -276,5 +284,5 @@ func (w *rewriter) reserveCodes(ctx context.Context, r pendingWrite) error {
 			w.codes.Used++
 		}
 	}
-	return nil
+	return w.claimBeneath(ctx, r.doc, forwarding, false)
 }

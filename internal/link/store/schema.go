@@ -102,6 +102,8 @@ var Schema = mongodb.Schema{Name: "link", Steps: []mongodb.Step{
 		index(ByTotal, bson.M{"total": bson.M{"$gt": 0}}, "workspace", "facets", "state", "clicked", "-total", "_id"),
 		index(ByWordTotal, bson.M{"total": bson.M{"$gt": 0}}, "workspace", "words", "-total", "_id"),
 	}}),
+	{Run: foldClaims},
+	{Run: askForReindex},
 }, ShardKeys: mongodb.ByID(LinksName, idempotencyName, prefixesName, templatesName, dryRunsName).And(historyName, mongodb.Hashed("link"))}
 
 func index(name string, only bson.M, fields ...string) mongo.IndexModel {

@@ -15,6 +15,8 @@ import (
 // screen refuses an address that would loop, or that the installation does not link to.
 func (s *Store) screen(field string, to destination.Destination) error {
 	switch {
+	case !destination.IsWeb(to.URL):
+		return s.screenScheme(field, to.URL)
 	case s.Home.serves(to):
 		return fault.New(fault.InvalidURL, "This address belongs to this shortener, so the link could loop. Give the final destination.").On(field)
 	case s.HTTPSOnly && !to.Secure():
@@ -24,6 +26,15 @@ func (s *Store) screen(field string, to destination.Destination) error {
 		return fault.New(fault.URLBlocked, "%s Link to another site, or ask this installation's operator.", blocks[0].Reason).On(field)
 	}
 	return nil
+}
+
+func (s *Store) screenScheme(field, url string) error {
+	scheme := destination.Scheme(url)
+	if destination.IsContact(url) || slices.Contains(s.Schemes, scheme) {
+		return nil
+	}
+	allowed := strings.Join(append([]string{"https://, http://, mailto:, tel:, sms"}, s.Schemes...), ":, ") + ":"
+	return fault.New(fault.InvalidURL, "The destination begins with %q, which this installation does not allow. Begin it with one of %s", scheme+":", allowed).On(field)
 }
 
 // hostKeys returns the link's keys in the index of hosts.

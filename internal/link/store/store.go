@@ -43,6 +43,8 @@ type Options struct {
 	Audit *audit.Log
 	// HTTPSOnly refuses new http:// destinations.
 	HTTPSOnly bool
+	// Schemes are those that a new destination may have beside http, https, mailto, tel and sms.
+	Schemes []string
 	// Limiter counts new links, codes and edits against their makers' quotas. Without it there are none.
 	Limiter *ratelimit.Limiter
 	// DiskRoom refuses a write for which the disk has no room. A bulk write is refused sooner. Without it none is.

@@ -7,6 +7,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"hopline/internal/link"
+	"hopline/internal/link/destination"
 )
 
 // AwaitingTitle returns up to limit links whose page title is to be fetched, the longest waiting first.
@@ -29,11 +30,11 @@ func (s *Store) SetFetchedTitle(ctx context.Context, id link.ID, url, title stri
 	})
 }
 
-// askForTitle starts or ends the wait for a title. One that the owner writes wins over a fetched one.
+// askForTitle starts or ends the wait for a title. One that the owner writes wins over a fetched one, and only a web page has one.
 func (d *Document) askForTitle(edit link.Edit, titleBefore string, now time.Time) {
 	fetch := edit.FetchTitle.Value
 	switch written := d.Settings.Title != titleBefore && d.Settings.Title != ""; {
-	case written, edit.FetchTitle.Present && (fetch == nil || !*fetch):
+	case written, !destination.IsWeb(d.Settings.URL), edit.FetchTitle.Present && (fetch == nil || !*fetch):
 		d.TitleAskedAt = time.Time{}
 	case fetch != nil:
 		d.TitleAskedAt = now

@@ -5,8 +5,6 @@ package visit
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -30,34 +28,30 @@ type Visits struct {
 func New(links *store.Store) *Visits { return &Visits{Store: links} }
 
 // Targets returns the link or tombstone behind each key, and leaves out the keys that lead nowhere.
-// It takes one query, and a second if any key is a further code.
+// It takes one query, and a second if any key is a further code or another spelling.
 func (v *Visits) Targets(ctx context.Context, keys []link.ID) (map[link.ID]link.Target, error) {
 	return readTargets(ctx, v.Collection, keys)
 }
 
+// Visited is [Visits.Targets] for what a visit to each key would meet, also by another spelling or a forwarded path.
+func (v *Visits) Visited(ctx context.Context, keys []link.ID) (map[link.ID]link.Target, error) {
+	docs, err := v.FindVisited(ctx, keys, store.TargetFields)
+	targets := make(map[link.ID]link.Target, len(docs))
+	for key, d := range docs {
+		targets[key] = d.TargetForVisit()
+	}
+	return targets, err
+}
+
 func readTargets(ctx context.Context, links *mongo.Collection, keys []link.ID) (map[link.ID]link.Target, error) {
 	targets := make(map[link.ID]link.Target, len(keys))
-	pointers := map[link.ID][]link.ID{}
-	err := store.EachByID(ctx, links, keys, store.TargetFields, func(d *store.Document) error {
-		if d.PointsTo == "" {
-			targets[d.ID] = d.TargetForVisit()
-		} else {
-			pointers[d.PointsTo] = append(pointers[d.PointsTo], d.ID)
+	err := store.EachBehind(ctx, links, keys, store.TargetFields, func(key link.ID, code string, d *store.Document) {
+		target := d.TargetForVisit()
+		if _, anyCase := key.Stored(); anyCase {
+			target.Code = code
 		}
-		return nil
+		targets[key] = target
 	})
-	if err == nil {
-		err = store.EachByID(ctx, links, slices.Collect(maps.Keys(pointers)), store.TargetFields, func(d *store.Document) error {
-			for _, key := range pointers[d.ID] {
-				// A code that the link does not list is left from an unfinished edit. No change
-				// to the link would name it, so a cache would serve it stale.
-				if slices.Contains(d.Codes, key.Code()) {
-					targets[key] = d.TargetForVisit()
-				}
-			}
-			return nil
-		})
-	}
 	if err != nil {
 		return nil, fmt.Errorf("look up codes: %w", err)
 	}

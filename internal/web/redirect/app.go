@@ -18,19 +18,18 @@ var appScript = newInline(appScriptFile)
 
 // appLinks are the two links on the page that opens an app.
 type appLinks struct {
-	App    template.URL
-	Web    string
-	Script template.JS
+	App, Web template.URL
+	Script   template.JS
 }
 
 // appPage replaces a redirect to an app's scheme, which would end in a browser error on a phone
-// without the app. The address is marked as safe, or the template would blank it. Package routing
+// without the app. The addresses are marked as safe, or the template would blank them. Package routing
 // has already refused every scheme that a browser would execute.
 func appPage(app, web string) page {
 	return render(http.StatusOK, pageData{
 		Label: "App link",
 		Title: "Opening the app",
 		Text:  []string{"If the app is not on this device, you can go on in the browser."},
-		App:   &appLinks{App: template.URL(app), Web: web, Script: template.JS(appScript.text)},
+		App:   &appLinks{App: template.URL(app), Web: template.URL(web), Script: template.JS(appScript.text)},
 	})
 }

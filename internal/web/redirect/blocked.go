@@ -1,12 +1,14 @@
 package redirect
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 	"sync"
 	"time"
 
 	"hopline/internal/link"
+	"hopline/internal/link/destination"
 )
 
 // blockPages makes the pages of blocked links. A page names the source of a block, but neither the
@@ -15,6 +17,22 @@ type blockPages struct {
 	contact string
 	// pages holds a page for each [blockOrigin]. There are only as many as there are lists and providers.
 	pages sync.Map
+}
+
+// refuseListed answers with the warning page, and reports true, if a forwarded path leads to a page on a block list.
+// The link was screened without that path.
+func (h *Handler) refuseListed(v visit, target *link.Target) bool {
+	if h.opts.Lists == nil {
+		return false
+	}
+	decision := h.route(v, target)
+	for _, page := range destination.SamePages(cmp.Or(decision.Fallback, decision.URL)) {
+		if listings := h.opts.Lists.Check(page); len(listings) > 0 {
+			h.blockPages.pageFrom(blockOrigin{link.SourceList, listings[0].Source}).serve(v.w, v.r)
+			return true
+		}
+	}
+	return false
 }
 
 // blockOrigin is the part of a block that its page depends on.
@@ -30,6 +48,10 @@ func (b *blockPages) pageFor(target *link.Target, now time.Time) page {
 			from.list = block.Key
 		}
 	}
+	return b.pageFrom(from)
+}
+
+func (b *blockPages) pageFrom(from blockOrigin) page {
 	made, ok := b.pages.Load(from)
 	if !ok {
 		made, _ = b.pages.LoadOrStore(from, b.render(from))

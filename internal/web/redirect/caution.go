@@ -18,8 +18,11 @@ func (h *Handler) serveCaution(v visit, target *link.Target, status link.Status)
 	if target.Capped && status == link.Active {
 		text = append(text, cappedNotice)
 	}
-	if parsed, err := destination.Parse(h.visibleDestination(v, target, status)); err == nil {
-		text = append(text, "It leads to "+parsed.Host+".") // In punycode, which unmasks a look-alike.
+	to := h.visibleDestination(v, target, status)
+	if host := destination.HostOf(to); host != "" {
+		text = append(text, "It leads to "+host+".") // In punycode, which unmasks a look-alike.
+	} else if to != "" {
+		text = append(text, "It opens another app, with a "+destination.Scheme(to)+": address.")
 	}
 	render(http.StatusOK, pageData{
 		Label:   "Caution",

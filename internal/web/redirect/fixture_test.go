@@ -52,6 +52,7 @@ type site struct {
 	// handler is made from opts on first use.
 	handler func() *redirect.Handler
 	store   *linktest.Links
+	lists   *blocklist.Lists
 	clock   *testenv.Clock
 	// hosts has the branded domains, and "" for the default one.
 	hosts map[string]*domain.Site
@@ -81,6 +82,7 @@ func siteOn(t testing.TB, mongoURL string) *site {
 		_, _ = db.Client().Disconnect(ctx), client.Close()
 	})
 	lists := blocklist.New(db, log, s.clock.Now)
+	s.lists = lists
 	s.store = linktest.New(t, db, lists, s.clock.Now, store.Options{
 		BaseURL:   "https://hop.example.com",
 		Domains:   s,
@@ -92,6 +94,7 @@ func siteOn(t testing.TB, mongoURL string) *site {
 	require.NoError(t, err)
 	s.opts = redirect.Options{
 		Links:     cache.New(s.store, client, 0, log),
+		Lists:     lists,
 		Spend:     s.store.Spend,
 		Record:    s.record,
 		Client:    visitor.NewProxies([]netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}).Client,

@@ -45,7 +45,7 @@ var (
 		Label: "404 · Not found",
 		Title: "There is no link here",
 		Text: []string{
-			"Check that the address is complete. Capital and small letters count as different.",
+			"Check that the address is complete. In a random code, capital and small letters count as different.",
 			"If it is right, the link may not have started yet.",
 		},
 	})

@@ -5,23 +5,15 @@ import (
 	"net/url"
 
 	"hopline/internal/link"
+	"hopline/internal/link/cache"
 	"hopline/internal/link/destination"
-	"hopline/internal/link/shortcode"
 )
 
 // servePreview answers /{code}+ with where the link leads. It counts and spends no click.
-func (h *Handler) servePreview(v visit, path string) {
-	var isCode bool
-	if v.code, isCode = shortcode.FromPath(path); !isCode {
-		h.notFound(v)
-		return
-	}
-	if !isRead(v.r) {
+func (h *Handler) servePreview(v visit, entry *cache.Entry, status link.Status) {
+	switch {
+	case !isRead(v.r):
 		onlyGetPage.serve(v.w, v.r)
-		return
-	}
-	switch entry, status := h.find(v); {
-	case entry == nil:
 	case status == link.Active || entry.FallsBack(status):
 		h.previewPage(v, &entry.Target, status).serve(v.w, v.r)
 	default:
@@ -40,7 +32,7 @@ type preview struct {
 func (h *Handler) previewPage(v visit, target *link.Target, status link.Status) page {
 	shown := preview{
 		Destination: h.visibleDestination(v, target, status),
-		Open:        (&url.URL{Path: v.base + "/" + v.code, RawQuery: v.r.URL.RawQuery}).String(),
+		Open:        (&url.URL{Path: v.base + "/" + v.code, RawQuery: v.query()}).String(),
 		QR:          (&url.URL{Path: v.base + qrPrefix + v.code, RawQuery: "format=svg"}).String(),
 	}
 	var text []string
@@ -57,8 +49,10 @@ func (h *Handler) previewPage(v visit, target *link.Target, status link.Status) 
 	case target.Extras != nil && target.Extras.Varies():
 		text = append(text, "Other visitors, or you at another time, may be sent elsewhere.")
 	}
-	if parsed, err := destination.Parse(shown.Destination); err == nil {
-		text = append(text, "It leads to "+parsed.Host+":") // In punycode, which unmasks a look-alike.
+	if host := destination.HostOf(shown.Destination); host != "" {
+		text = append(text, "It leads to "+host+":") // In punycode, which unmasks a look-alike.
+	} else if shown.Destination != "" {
+		text = append(text, "It opens another app, with this address:")
 	}
 	return render(http.StatusOK, pageData{
 		Label: "Link preview", Title: h.opts.ShortURL(v.site.Host, v.code), Warning: target.Caution,

@@ -31,8 +31,8 @@ var errNoRenderSlot = errors.New("more QR codes are asked for than the server ca
 // serveQR answers /qr/{code}. A link that has not started has an image, since posters are printed
 // before a campaign, and so has one that has ended, since it can be reopened.
 func (h *Handler) serveQR(v visit, path string) {
-	var isCode bool
-	if v.code, isCode = shortcode.FromPath(path); !isCode {
+	code, isCode := shortcode.FromPath(path)
+	if !isCode {
 		h.notFound(v)
 		return
 	}
@@ -58,7 +58,7 @@ func (h *Handler) serveQR(v visit, path string) {
 			v.site = named
 		}
 	}
-	switch entry, status := h.find(v); {
+	switch entry, status := h.find(&v, link.Spellings(v.site.Host, shortcode.Reading{Code: code})); {
 	case entry == nil:
 	case status == link.Deleted || status == link.Blocked:
 		h.serveFallback(v, &entry.Target, status)

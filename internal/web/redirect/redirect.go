@@ -10,7 +10,6 @@
 package redirect
 
 import (
-	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -75,67 +74,42 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.serveOutside(v)
 		return
 	}
-	var isCode bool
-	if v.code, isCode = shortcode.FromPath(path); !isCode {
-		h.servePage(v, path)
-	} else if entry, status := h.find(v); entry != nil {
-		h.answer(v, entry, status)
+	if code, isCode := shortcode.FromPath(path); isCode {
+		// This is the way of most visits, and allocates nothing. What follows the code matters only if it may be forwarded.
+		if entry, status := h.peek(v, code); entry != nil && (len(code) == len(path)-1 || !entry.ForwardsPath()) {
+			v.code = code
+			h.answer(v, entry, status)
+			return
+		}
 	}
+	h.servePath(v, path)
 }
 
-// servePage answers for a path that is no code.
-func (h *Handler) servePage(v visit, path string) {
-	previewed, isPreview := strings.CutSuffix(strings.TrimRight(path, "/.,) "), "+")
+// servePath answers for any path but the exact code of a link in memory.
+func (h *Handler) servePath(v visit, path string) {
 	switch {
 	case path == reportPath || path == reportPath+"/":
 		h.serveReport(v)
+		return
 	case strings.HasPrefix(path, qrPrefix):
 		h.serveQR(v, path[len(qrPrefix):])
+		return
 	case strings.HasPrefix(path, bundle.PathPrefix) && v.site.Host == "":
 		h.serveBundle(v, path[len(bundle.PathPrefix):])
-	case isPreview:
-		h.servePreview(v, previewed)
-	default:
+		return
+	}
+	candidates := link.Candidates(v.site.Host, v.rawPath())
+	if len(candidates) == 0 {
 		h.serveSite(v, path)
+		return
 	}
-}
-
-// find returns the visited link, or answers the request and returns nil. A link that has not started
-// counts as a wrong guess, like an unknown code, so that throttling does not reveal that it exists.
-func (h *Handler) find(v visit) (*cache.Entry, link.Status) {
-	if entry, ok := h.opts.Links.Peek(v.site.Host, v.code, v.now); ok {
-		if status := h.status(v, &entry.Target); status != link.Scheduled {
-			return entry, status
-		}
-	}
-
-	charged, ok := h.guessers.admit(h.opts.Client(v.r), v.now)
-	if !ok {
-		tooManyPage.serve(v.w, v.r)
-		return nil, ""
-	}
-	entry, err := h.opts.Links.Get(v.r.Context(), v.site.Host, v.code, v.now)
-	switch {
-	case errors.Is(err, cache.ErrNotFound):
-		if h.opts.Missed != nil {
-			h.opts.Missed(v.site, v.code)
-		}
-		h.notFound(v)
-	case err != nil && v.r.Context().Err() != nil:
-		// The lookup continues after the visitor disconnects, so it still counts as a guess.
-		h.guessers.missed(h.opts.Client(v.r), v.now)
-		h.fail(v, err)
-	case err != nil:
-		charged.refund()
-		h.fail(v, err)
+	switch entry, status := h.find(&v, candidates); {
+	case entry == nil:
+	case v.preview:
+		h.servePreview(v, entry, status)
 	default:
-		status := h.status(v, &entry.Target)
-		if status != link.Scheduled {
-			charged.refund()
-		}
-		return entry, status
+		h.answer(v, entry, status)
 	}
-	return nil, ""
 }
 
 // status is the link's own, unless its workspace is deleted, is suspended or has lost the domain.
@@ -156,6 +130,7 @@ func (h *Handler) answer(v visit, entry *cache.Entry, status link.Status) {
 	switch {
 	case status != link.Active:
 		h.serveFallback(v, target, status)
+	case v.rest != "" && h.refuseListed(v, target):
 	case target.Caution && needsCaution(v.r):
 		h.serveCaution(v, target, status)
 	case target.Extras != nil && h.wantsCard(v, target):
@@ -218,7 +193,7 @@ func (h *Handler) clickOf(v visit, target *link.Target, sent routing.Decision) c
 		Brands:      header(v.r, "Sec-Ch-Ua"),
 		Bare:        isBare(v.r),
 		Variant:     sent.Variant,
-		Query:       v.r.URL.RawQuery,
+		Query:       v.query(),
 		Destination: sent.URL,
 	}
 }

@@ -1,11 +1,13 @@
 package redirect
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 	"time"
 
 	"hopline/internal/link/domain"
+	"hopline/internal/link/shortcode"
 	"hopline/internal/visitor"
 )
 
@@ -19,22 +21,42 @@ type visit struct {
 	r    *http.Request
 	now  time.Time
 	site *domain.Site
-	// base is the path before the code.
+	// base is the path before the code, and code is spelled as the link has it.
 	base, code string
+	// rest is the path to forward, and attached the parameters that follow the code after an "&". Both are percent-encoded.
+	rest, attached string
+	// preview means that a plus sign follows the code.
+	preview bool
 }
 
-// query returns the raw query that the visitor came with, before any page added to it.
+// rawPath returns the path after the base, as it was sent.
+func (v visit) rawPath() string {
+	// EscapedPath alone would encode some paths anew, and turn their %2F into a slash.
+	_, path := shortcode.CutSegments(cmp.Or(v.r.URL.RawPath, v.r.URL.EscapedPath()), strings.Count(v.base, "/")+1)
+	return path
+}
+
+// query returns the parameters that the visitor came with, as a raw query.
 func (v visit) query() string {
+	own := v.ownQuery()
+	if v.attached == "" || own == "" {
+		return cmp.Or(own, v.attached)
+	}
+	return v.attached + "&" + own
+}
+
+// ownQuery returns the URL's raw query, before any page added to it.
+func (v visit) ownQuery() string {
 	if v.r.URL.RawQuery == continueQuery {
 		return ""
 	}
 	return strings.TrimSuffix(v.r.URL.RawQuery, "&"+continueQuery)
 }
 
-// continueAction is where a page's button posts. It keeps the query, which rules, forwarding
+// continueAction is where a page's button posts. It keeps the path and the query, which rules, forwarding
 // and the count of scans need.
 func (v visit) continueAction() string {
-	if query := v.query(); query != "" {
+	if query := v.ownQuery(); query != "" {
 		return "?" + query + "&" + continueQuery
 	}
 	return "?" + continueQuery

@@ -14,7 +14,7 @@ func (h *Handler) route(v visit, target *link.Target) routing.Decision {
 		return routing.Decision{URL: target.URL}
 	}
 	plan := &target.Extras.Routes
-	who := routing.Visitor{Time: v.now, Query: v.query()}
+	who := routing.Visitor{Time: v.now, Query: v.query(), Path: v.rest}
 	if plan.Varies() {
 		who.Address, who.UserAgent, who.AcceptLanguage = h.opts.Client(v.r), header(v.r, "User-Agent"), header(v.r, "Accept-Language")
 		// The visitor's network is ignored, so that a mail scanner checks the page that the mail's reader
@@ -33,7 +33,7 @@ func (h *Handler) agent(v visit) visitor.Agent {
 	return h.opts.Agents.Parse(header(v.r, "User-Agent")).From(visitor.OriginOf(h.opts.Client(v.r)), isBare(v.r))
 }
 
-// visibleDestination returns the web address that this visitor would end on, for a page to show, or
+// visibleDestination returns the address that this visitor would end on, for a page to show, or
 // "" if it is secret. The addresses of other routing rules are never shown, since a rule for a
 // later time may be secret too.
 func (h *Handler) visibleDestination(v visit, target *link.Target, status link.Status) string {
