@@ -25,6 +25,21 @@ func (s *Store) Get(ctx context.Context, caller auth.Caller, id ID) (*Domain, er
 	return s.findAuthorized(ctx, caller, readScope(caller), id)
 }
 
+// GetVerified returns the domain that the caller's workspace has verified for a host, to a caller who has the
+// scope for what comes next.
+func (s *Store) GetVerified(ctx context.Context, caller auth.Caller, scope auth.Scope, host string) (*Domain, error) {
+	if err := caller.Require(scope); err != nil {
+		return nil, err
+	}
+	host, err := destination.Host(host)
+	if err != nil {
+		return nil, errNotFound
+	}
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
+	defer cancel()
+	return mongodb.FindOne[*Domain](ctx, s.domains, bson.M{"host": host, "workspace": caller.Workspace, "state": Verified}, errNotFound)
+}
+
 // List returns the domains of the caller's workspace, newest first. It needs [auth.ReadLinks] or [auth.Manage].
 func (s *Store) List(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[Domain], error) {
 	if err := caller.Require(readScope(caller)); err != nil {
