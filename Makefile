@@ -43,9 +43,11 @@ test:
 test-dashboard: build
 	$(DASHBOARD) test
 
-# Checks a running server with JavaScript's GraphQL tools, and that no API has broken since a release. It needs Node.js.
+# Checks a running server with its users' JavaScript clients, and that no API has broken since a release. It needs Node.js.
 test-clients:
-	npm ci --prefix server/testdata/clients --ignore-scripts --no-audit --no-fund --loglevel=error
+	for lock in server/testdata/*/package-lock.json; do \
+		npm ci --prefix "$$(dirname "$$lock")" --ignore-scripts --no-audit --no-fund --loglevel=error || exit; \
+	done
 	go run ./internal/dev/testenv/withmongo go test -race -tags javascript -run '^Test(JavaScript|APIs)' ./server
 
 # Checks the files in deploy/. It needs promtool.

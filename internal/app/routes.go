@@ -7,7 +7,9 @@ import (
 
 	"hopline/internal/link/bundle"
 	"hopline/internal/web/dashboard"
+	"hopline/internal/web/shlink"
 	"hopline/internal/web/signon"
+	"hopline/internal/web/yourls"
 )
 
 // robots lets crawlers follow short links, since link previews obey it too.
@@ -20,7 +22,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	site := h.site(r.Host)
 	if site != nil && site.Host != "" {
 		// A custom domain serves no API or dashboard, since its owner could point it elsewhere and collect credentials.
-		if site.Removed || !serveFile(w, r.URL.Path, "") {
+		switch path := strings.TrimPrefix(r.URL.Path, s.base.Path); {
+		case (yourls.Has(path) || yourls.Has(r.URL.Path)) && yourls.IsCall(r):
+			s.traffic.rest.Serve(http.HandlerFunc(yourls.Elsewhere), w, r)
+		case shlink.IsHealth(path) && !site.Removed:
+			s.traffic.rest.Serve(h.shlink, w, r)
+		case site.Removed || !serveFile(w, r.URL.Path, ""):
 			s.traffic.visits.Serve(h.visits, w, r)
 		}
 		return
@@ -32,6 +39,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.traffic.graphql.Serve(h.graphql, w, r)
 	case path == "/api" || strings.HasPrefix(path, "/api/"):
 		s.traffic.rest.Serve(h.rest, w, r)
+	case shlink.Has(path):
+		s.traffic.rest.Serve(h.shlink, w, r)
+	case yourls.Has(path) && yourls.IsCall(r):
+		s.traffic.rest.Serve(h.yourls, w, r)
 	case path == "/-/mcp":
 		s.traffic.rest.Serve(h.mcp, w, r)
 	case strings.HasPrefix(path, signon.Prefix):
