@@ -129,6 +129,7 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 		visits: redirect.New(redirect.Options{
 			BasePath:     s.base.Path,
 			Links:        c.lookup,
+			Lists:        c.lists,
 			Suspended:    accounts.workspaces.Suspended,
 			Deleted:      accounts.workspaces.Deleted,
 			Spend:        c.visits.Spend,
