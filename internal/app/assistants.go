@@ -1,8 +1,12 @@
 package app
 
-import "net/http"
+import (
+	"net/http"
+
+	"hopline/internal/web/mcp"
+)
 
 // newMCP returns the endpoint for assistants.
-func (s *Server) newMCP(*apiServices) http.Handler {
-	return http.NotFoundHandler()
+func (s *Server) newMCP(api *apiServices) http.Handler {
+	return mcp.New(mcp.Options{Guard: api.guard, Links: api.links, Analytics: api.core.analytics, Version: Version(), Now: api.core.Now})
 }
