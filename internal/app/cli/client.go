@@ -48,7 +48,7 @@ func newClient(baseURL string, flags *pflag.FlagSet, console Console) (*client, 
 	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || base.User != nil || strings.ContainsAny(baseURL, "?#") {
 		return nil, usage("HOPLINE_BASE_URL or --base-url must be an http or https URL with no user name or query, such as https://go.example.com")
 	}
-	key, err := apiKey(console)
+	key, err := apiKey(console, "HOPLINE_API_KEY", "an API key; the server printed the admin's on its first start")
 	if err != nil {
 		return nil, err
 	}
@@ -59,26 +59,27 @@ func newClient(baseURL string, flags *pflag.FlagSet, console Console) (*client, 
 	}}, nil
 }
 
-// apiKey reads the key from the environment. It has no flag, because other users of the machine can read a command line.
-func apiKey(console Console) (string, error) {
-	key := strings.TrimSpace(console.getenv("HOPLINE_API_KEY"))
-	if path := console.getenv("HOPLINE_API_KEY_FILE"); path != "" {
+// apiKey reads a key from the variable with that name, or from a file. It has no flag, because other users
+// of the machine can read a command line. what describes the key to someone who has not set it.
+func apiKey(console Console, name, what string) (string, error) {
+	key := strings.TrimSpace(console.getenv(name))
+	if path := console.getenv(name + "_FILE"); path != "" {
 		if key != "" {
-			return "", usage("set HOPLINE_API_KEY or HOPLINE_API_KEY_FILE, not both")
+			return "", usage("set %[1]s or %[1]s_FILE, not both", name)
 		}
 		saved, err := os.ReadFile(path)
 		if err == nil {
 			key, err = config.DecodeSecret(saved)
 		}
 		if err != nil {
-			return "", usage("HOPLINE_API_KEY_FILE: %v", err)
+			return "", usage("%s_FILE: %v", name, err)
 		}
 	}
 	if key == "" {
-		return "", usage("set HOPLINE_API_KEY to an API key; the server printed the admin's on its first start")
+		return "", usage("set %s to %s", name, what)
 	}
 	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r == 0x7f }) {
-		return "", usage("HOPLINE_API_KEY must be the key alone, on one line")
+		return "", usage("%s must be the key alone, on one line", name)
 	}
 	return key, nil
 }

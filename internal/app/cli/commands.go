@@ -22,7 +22,7 @@ func (b builder) server() *cobra.Command {
 	root := b.local("hopline", "Serve short links and the API", serve)
 	addGroup(root, "Clients of a running server:",
 		b.client("shorten URL", "Make a link, and print its short URL", defineShorten),
-		b.client("import FILE", "Import links from CSV, TSV, xlsx or JSON", defineImport),
+		b.client("import FILE", "Import links or clicks from CSV, TSV, xlsx or JSON, or from a running Shlink", defineImport),
 		b.export(),
 	)
 	addGroup(root, "Administration:",

@@ -3,11 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"strings"
 
 	"github.com/spf13/pflag"
 )
+
+const errorsHint = "--errors FILE writes them all."
 
 type assignment struct {
 	Field  string `json:"field"`
@@ -17,13 +20,17 @@ type assignment struct {
 type importer struct {
 	settings                   fields
 	id, resultPath, errorsPath string
+	shlink, folder             string
 	dryRun, lift               bool
 	noBOM                      *bool
+	// The counts go to summary, and the two reports to result and report.
+	summary        io.Writer
+	result, report *output
 }
 
 func defineImport(flags *pflag.FlagSet) clientAction {
 	i := &importer{settings: fields{}}
-	flags.BoolVar(&i.dryRun, "dry-run", false, "Report what would happen, and change no link.")
+	flags.BoolVar(&i.dryRun, "dry-run", false, "Report what would happen, and change nothing.")
 	i.settings.choice(flags, "conflicts", "on_conflict", "`WHAT` to do when a code is taken: skip (the default), update or new-code.", "skip", "update", "new-code")
 	flags.BoolVar(&i.lift, "lift-restrictions", false, "Let an update loosen a link's cap, start or expiry, replace its password, or enable it.")
 	var mapping []assignment
@@ -44,18 +51,26 @@ func defineImport(flags *pflag.FlagSet) clientAction {
 	flags.StringVar(&i.errorsPath, "errors", "", "Write every row's problem to this CSV `FILE`.")
 	i.noBOM = defineNoBOM(flags)
 	flags.StringVar(&i.id, "id", "", "In place of FILE, run the uploaded import with this `ID`, or follow it if it is running.")
+	flags.StringVar(&i.shlink, "shlink", "", "In place of FILE, read links, rules and visits from the Shlink at this `URL`. Its key is SHLINK_API_KEY, or in SHLINK_API_KEY_FILE.")
+	flags.StringVar(&i.folder, "work-dir", "", "The `FOLDER` that keeps what has been read from Shlink, for a later run to go on from. shlink-HOST by default.")
 	return i.run
 }
 
 func (i *importer) check(args []string) error {
 	switch {
-	case i.id == "" && len(args) != 1:
+	case i.shlink != "" && (i.id != "" || len(args) > 0):
+		return usage("give --shlink without a file or --id")
+	case i.shlink == "" && i.folder != "":
+		return usage("--work-dir is only for --shlink")
+	case i.shlink == "" && i.id == "" && len(args) != 1:
 		return usage("write `hopline import FILE` with one file, or - for standard input")
+	case len(args) == 1 && (strings.HasPrefix(args[0], "https://") || strings.HasPrefix(args[0], "http://")):
+		return usage("the file must be on this machine; to read a running Shlink, write `hopline import --shlink URL`")
 	case i.id != "" && len(args) > 0:
 		return usage("give a file or --id, not both")
 	case sameFile(i.resultPath, i.errorsPath):
 		return usage("--output and --errors name the same file")
-	case i.id == "" && args[0] != stdio && (sameFile(args[0], i.resultPath) || sameFile(args[0], i.errorsPath)):
+	case len(args) == 1 && args[0] != stdio && (sameFile(args[0], i.resultPath) || sameFile(args[0], i.errorsPath)):
 		return usage("%s is the file to import; write the output to another", args[0])
 	}
 	return nil
@@ -76,6 +91,14 @@ func (i *importer) run(ctx context.Context, server *client, console Console, arg
 	}
 	defer report.discard()
 
+	i.summary, i.result, i.report = console.Out, result, report
+	if i.resultPath == stdio || i.errorsPath == stdio {
+		i.summary = console.Err
+	}
+	if i.shlink != "" {
+		return i.fromShlink(ctx, server)
+	}
+
 	current := &importState{ID: i.id}
 	if i.id == "" {
 		encoding, _ := i.settings["encoding"].(string)
@@ -86,7 +109,20 @@ func (i *importer) run(ctx context.Context, server *client, console Console, arg
 	if err != nil {
 		return err
 	}
-	if err = i.start(ctx, server, current); err == nil {
+	if err := i.complete(ctx, server, current, errorsHint); err != nil {
+		return err
+	}
+	if current.Settings.DryRun && current.Status == done {
+		console.logf("Nothing was changed. To import, run this again without --dry-run; --id %s in place of the file saves the upload.", current.ID)
+	}
+	return current.result(server.flags)
+}
+
+// complete runs an uploaded import to its end, and gives its reports. forMore is as in [importState.listProblems].
+// Whether the import succeeded is left to [importState.result].
+func (i *importer) complete(ctx context.Context, server *client, current *importState, forMore string) error {
+	err := i.start(ctx, server, current)
+	if err == nil {
 		err = current.follow(ctx, server)
 	}
 	if ctx.Err() != nil {
@@ -95,14 +131,9 @@ func (i *importer) run(ctx context.Context, server *client, console Console, arg
 	if err != nil {
 		return err
 	}
-
-	summary := console.Out
-	if i.resultPath == stdio || i.errorsPath == stdio {
-		summary = console.Err
-	}
 	if current.Status != done && current.Counts.rows() == 0 {
-		i.suggestEncodings(current, console)
-		return current.result(server.flags)
+		i.suggestEncodings(current, server.console)
+		return nil
 	}
 	query := ""
 	if *i.noBOM {
@@ -110,15 +141,12 @@ func (i *importer) run(ctx context.Context, server *client, console Console, arg
 	}
 	// An import that stopped midway has made links too, so its reports are still wanted.
 	if err := errors.Join(
-		current.listProblems(ctx, server), current.summarise(summary),
-		result.fetch(ctx, server, current.path()+"/result"+query), report.fetch(ctx, server, current.path()+"/errors"+query),
+		current.listProblems(ctx, server, forMore), current.summarise(i.summary),
+		i.result.fetch(ctx, server, current.path()+"/result"+query), i.report.fetch(ctx, server, current.path()+"/errors"+query),
 	); err != nil {
 		return exit(exitFailed, "import %s is %s, but its reports could not all be fetched: %v", current.ID, current.Status, err)
 	}
-	if current.Settings.DryRun && current.Status == done {
-		console.logf("No link was changed. To import, run this again without --dry-run; --id %s in place of the file saves the upload.", current.ID)
-	}
-	return current.result(server.flags)
+	return nil
 }
 
 // start starts the import, unless it is already queued or running.
@@ -130,7 +158,9 @@ func (i *importer) start(ctx context.Context, server *client, current *importSta
 		server.console.logf("Import %s is already running, with the settings that it was started with.", current.ID)
 		return nil
 	}
-	current.describe(server.console)
+	if i.shlink == "" {
+		current.describe(server.console)
+	}
 	i.suggestEncodings(current, server.console)
 	i.settings["dry_run"] = i.dryRun
 	if i.lift {

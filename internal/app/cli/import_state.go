@@ -28,10 +28,13 @@ const (
 	cancelled = "cancelled"
 )
 
+// clicksKind is the kind of an import whose rows are single clicks.
+const clicksKind = "clicks"
+
 // An importState is an import as the server last reported it.
 type importState struct {
-	ID, Status string
-	Preview    struct {
+	ID, Status, Kind string
+	Preview          struct {
 		Source    string
 		Columns   []string
 		Mapping   []assignment
@@ -125,10 +128,11 @@ func (s *importState) cancel(ctx context.Context, server *client) error {
 	if err := server.call(context.WithoutCancel(ctx), 0, http.MethodPost, s.path()+"/cancel", nil, s); err != nil {
 		return exit(exitInterrupted, "interrupted, but import %s could not be cancelled: %v", s.ID, err)
 	}
-	return exit(exitInterrupted, "interrupted; import %s is %s after %d rows. Links made so far stay, and running it again makes no duplicates.", s.ID, s.Status, s.Counts.rows())
+	return exit(exitInterrupted, "interrupted; import %s is %s after %d rows. What it has imported stays, and running it again makes no duplicates.", s.ID, s.Status, s.Counts.rows())
 }
 
-func (s *importState) listProblems(ctx context.Context, server *client) error {
+// listProblems prints the remarks and the first problems. forMore says where to find any others.
+func (s *importState) listProblems(ctx context.Context, server *client, forMore string) error {
 	var page struct {
 		Data []struct {
 			Line                   int
@@ -149,7 +153,7 @@ func (s *importState) listProblems(ctx context.Context, server *client) error {
 		server.console.logf("Line %d, %s: %s", p.Line, p.Outcome, p.Detail)
 	}
 	if page.Next != "" {
-		server.console.logf("There are more. --errors FILE writes them all.")
+		server.console.logf("There are more. %s", forMore)
 	}
 	return nil
 }
@@ -159,7 +163,11 @@ func (s *importState) summarise(to io.Writer) error {
 	if s.Settings.DryRun {
 		lead = "Dry run: "
 	}
-	_, err := fmt.Fprintf(to, "%s%d created, %d updated, %d unchanged, %d skipped, %d failed\n", lead, c.Created, c.Updated, c.Unchanged, c.Skipped, c.Failed)
+	line := fmt.Sprintf("%d created, %d updated, %d unchanged, %d skipped, %d failed", c.Created, c.Updated, c.Unchanged, c.Skipped, c.Failed)
+	if s.Kind == clicksKind {
+		line = fmt.Sprintf("%d clicks added, %d there already, %d without a link, %d failed", c.Created, c.Unchanged, c.Skipped, c.Failed)
+	}
+	_, err := fmt.Fprintln(to, lead+line)
 	return err
 }
 

@@ -41,6 +41,17 @@ func (b *progressBar) show(doing string, done, total int64, detail string) {
 	}
 }
 
+// interject prints a line above the bar.
+func (b *progressBar) interject(line string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.console.Terminal {
+		b.shown = ""
+		_, _ = io.WriteString(b.console.Err, "\r\x1b[K")
+	}
+	b.console.logf("%s", line)
+}
+
 // end clears the bar's line for what comes next.
 func (b *progressBar) end() {
 	b.mu.Lock()
