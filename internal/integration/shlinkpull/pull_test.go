@@ -95,10 +95,7 @@ func (m *mover) move() moved {
 
 func place(t *testing.T, pull *shlinkpull.Pull, shortURLs ...string) *shlinkpull.Visits {
 	t.Helper()
-	result := "url,hoplineUrl\n"
-	for _, shortURL := range shortURLs {
-		result += "any," + shortURL + "\n"
-	}
+	result := "url,hoplineUrl\nany," + strings.Join(shortURLs, "\nany,")
 	visits, err := pull.Place(strings.NewReader(result))
 	require.NoError(t, err)
 	return visits

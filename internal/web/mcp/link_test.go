@@ -18,7 +18,7 @@ func TestALinkIsMadeAndThenNamedByItsCodeOrShortURL(t *testing.T) {
 	assert.JSONEq(t, `{"short_url": "https://go.example/sale", "code": "sale", "url": "https://example.com/?a=1&b=2", "title": "Sale", "tags": ["spring"],
 		"status": "active", "created_at": "2030-01-31T12:00:00Z", "expires_at": "2031-01-01T00:00:00Z", "max_clicks": 5}`, made)
 	assert.Contains(t, made, "a=1&b=2")
-	stored, err := a.links.Service.GetByCode(t.Context(), owner, "", "sale")
+	stored, err := a.links.GetByCode(t.Context(), owner, "", "sale")
 	require.NoError(t, err)
 	assert.Equal(t, "mail", stored.UTM.Source)
 
@@ -53,7 +53,7 @@ func TestAnEditLiftsOnlyTheRestrictionsThatItNames(t *testing.T) {
 	input := link.Input{Alias: new("sale"), Password: new("open sesame")}
 	input.URL, input.Tags, input.MaxClicks, input.ExpiresAt = "https://example.com/", []string{"old", "kept"}, 5, start.AddDate(1, 0, 0)
 	input.Rules = []routing.Rule{{Countries: []string{"GB"}, URL: "https://example.com/uk"}}
-	_, err := a.links.Service.Create(t.Context(), owner, input, "")
+	_, err := a.links.Create(t.Context(), owner, input, "")
 	require.NoError(t, err)
 
 	a.call("update_link", `{"link": "sale", "disabled": true}`)
@@ -88,7 +88,7 @@ func TestLinksAreFoundAPageAtATimeUntilTheyAreDeleted(t *testing.T) {
 
 	assert.JSONEq(t, `{"in_trash": true}`, a.call("delete_link", `{"link": "https://go.example/two"}`))
 	only("one", `{}`)
-	recovered, err := a.links.Service.Recover(t.Context(), owner, []link.ID{link.Key("", "two")})
+	recovered, err := a.links.Recover(t.Context(), owner, []link.ID{link.Key("", "two")})
 	require.NoError(t, err)
 	assert.NoError(t, recovered[0].Err)
 }
