@@ -100,6 +100,11 @@ func (p *Packer) Add(c *Click) {
 	if p.Len() == 0 || c.At < p.earliest {
 		p.earliest = c.At
 	}
+	texts := c.texts()
+	p.rows.add(rowNumbers{position: c.Position, at: c.At, visitor: c.Visitor, bot: c.Bot}, &texts)
+}
+
+func (c *Click) texts() [columnCount]string {
 	texts := [columnCount]string{
 		LinkColumn: string(c.Link), WorkspaceColumn: string(c.Workspace), AliasColumn: c.Alias,
 		MarksColumn: string(c.Marks), ImportedColumn: string(c.Imported),
@@ -107,7 +112,7 @@ func (p *Packer) Add(c *Click) {
 	for d := range Dimensions {
 		texts[d.Column()] = c.Traits[d]
 	}
-	p.rows.add(rowNumbers{position: c.Position, at: c.At, visitor: c.Visitor, bot: c.Bot}, &texts)
+	return texts
 }
 
 // Len returns the number of clicks added.

@@ -14,16 +14,21 @@ import (
 // Forward stores clicks that their links' streams already have, as a batch for their workspaces' streams alone.
 // However old they are, they do not make the fold look late. An id that is taken is a duplicate key.
 func (in *Inbox) Forward(ctx context.Context, id bson.ObjectID, clicks *List) error {
-	b := &storedBatch{Batch: Batch{ID: id, Since: in.now()}, Work: divide(clicks, busyWorkspaces(clicks), time.Now())}
+	work := divide(clicks, busyWorkspaces(clicks), time.Now())
 	for _, lane := range Lanes {
-		if w := b.Work.in(lane); w != nil {
+		if w := work.in(lane); w != nil {
 			w.Parts = slices.DeleteFunc(w.Parts, func(p part) bool { return p.Partition.OfLinks() })
 		}
 	}
-	b.Clicks.Columns = clicks.PackColumns()
+	return fault.Wrap(in.storeLate(ctx, id, work, clicks), "store forwarded clicks")
+}
+
+// storeLate stores a batch as if its clicks had been made now.
+func (in *Inbox) storeLate(ctx context.Context, id bson.ObjectID, work work, clicks *List) error {
+	b := &storedBatch{Batch: Batch{ID: id, Since: in.now()}, Work: work, Clicks: Packed{Columns: clicks.PackColumns()}}
 	b.ClickBytes = b.Clicks.Size() / max(len(clicks.Rows), 1)
 	_, err := in.batches.InsertOne(ctx, b.document())
-	return fault.Wrap(err, "store forwarded clicks")
+	return err
 }
 
 // SharesOf returns a share for each part of a batch that has still to be folded.

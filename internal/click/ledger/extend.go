@@ -36,6 +36,9 @@ func (f *roundRun) extend(head *Head, a *streamChange, origins map[Stream]totals
 	if head.FirstPerson < before.FirstPerson {
 		head.FormerFirst = max(head.FormerFirst, before.FirstPerson)
 	}
+	if a.imported && head.Length-head.Summarised >= int64(f.sizes.Unsummarised) {
+		head.SummariseAt = earlier(head.SummariseAt, f.summariseAt(head.Stream))
+	}
 	if a.erase || head.Erased {
 		// The workspace's count of clicked links still needs the time of the first click.
 		*head = Head{Stream: head.Stream, Workspace: head.Workspace, Erased: true, Totals: Totals{FirstPerson: head.FirstPerson}}
@@ -66,6 +69,9 @@ func (f *roundRun) appendClicks(head *Head, a *streamChange, keep func(*click.Cl
 		}
 		head.Length++
 		head.add(&c, ofLink)
+		if ofLink && c.Imported.ExplainsTotal() {
+			head.Explained++
+		}
 		keep(&c)
 	}
 }
@@ -127,6 +133,8 @@ func headUpdate(before, after *Head, pack []byte) mongo.WriteModel {
 	changed(&raise, "lastPerson", before.LastPerson, after.LastPerson)
 	changed(&raise, "latest", before.Latest, after.Latest)
 	changed(&raise, "formerFirst", before.FormerFirst, after.FormerFirst)
+	changed(&raise, "explained", before.Explained, after.Explained)
+	changed(&lower, "summariseAt", 0, after.SummariseAt) // Maintenance may have cleared it since the head was read.
 	changed(&lower, "firstPerson", before.FirstPerson, after.FirstPerson)
 	changed(&lower, "earliest", before.Earliest, after.Earliest)
 	changed(&lower, "tailSince", before.TailSince, after.TailSince)

@@ -47,7 +47,11 @@ type Head struct {
 	// Moved is what a workspace has gained with moved links beside the fold, less what it has lost with them.
 	// It is kept apart because the fold only raises the totals: see [Head.Clicks].
 	Moved Slot `bson:"moved,omitempty"`
-	// Removed is how many single clicks have left a workspace's stream with their links.
+	// Explained is how many of a link's clicks were imported, and are in the total that the link was imported with.
+	Explained int64 `bson:"explained,omitempty"`
+	// SummariseAt, unless it is 0, is when [Ledger.SummariseImported] is to summarise the stream. The fold does not meanwhile.
+	SummariseAt int64 `bson:"summariseAt,omitempty"`
+	// Removed is how many single clicks have left a workspace's stream with their links, or have expired after an import.
 	Removed int64 `bson:"removed,omitempty"`
 	// FormerFirst is the latest time that FirstPerson has been before a late click lowered it.
 	// A click up to that time may wrongly be marked as the first.
@@ -60,7 +64,7 @@ type Head struct {
 	// OpenDay is the start of the latest summarised day. Earlier ones have their [Summary.Splits].
 	OpenDay int64 `bson:"openDay,omitempty"`
 
-	// Every click that retention has removed was before the time ExpiredBefore and below the position ExpiredBelow.
+	// Every click that retention has removed was before the time ExpiredBefore and, unless it was imported, below the position ExpiredBelow.
 	ExpiredBefore int64 `bson:"expiredBefore,omitempty"`
 	ExpiredBelow  int64 `bson:"expiredBelow,omitempty"`
 	// EpochStarts has the stream's length at the start of each [Epoch]. A missing entry means 0.

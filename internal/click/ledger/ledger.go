@@ -118,6 +118,7 @@ func (l *Ledger) Jobs() []queue.Job {
 		l.foldJob(click.Quiet),
 		l.foldJob(click.Busy),
 		queue.Periodic("click-merge", 5*time.Second, l.Merge, Rounds),
+		queue.Periodic("click-summaries", 5*time.Second, l.SummariseImported, Rounds),
 		queue.Periodic("click-ranking", 2*time.Second, l.CopyBacklog, wake.Topic{Collection: l.backlog.Name()}),
 		queue.Periodic("click-moves", time.Second, l.MoveClicks, store.Writes, moveRecords),
 		queue.Periodic("click-erasure", 5*time.Second, l.EraseDeleted, store.Writes, moveRecords),
@@ -131,6 +132,7 @@ func (l *Ledger) Jobs() []queue.Job {
 const (
 	maintenanceLease = "click-upkeep"
 	rankingLease     = "click-ranking"
+	importLease      = "click-import"
 )
 
 func leaseOf(partition click.Partition) string { return fmt.Sprint("click-fold-", int(partition)) }

@@ -40,7 +40,7 @@ type backlogPage struct {
 // hasFullCopy reports whether the link's document is to have its totals. Until then it has at most a
 // note that one person has clicked, which takes half as long to write. Retention takes clicks only from
 // chunks, so a link that has lost any has a full copy.
-func (h *Head) hasFullCopy() bool { return h.People > 1 || h.Chunked > 0 }
+func (h *Head) hasFullCopy() bool { return h.People > 1 || h.Chunked > 0 || h.Explained > 0 }
 
 func (h *Head) fullCopy() totals.Clicks {
 	return totals.Clicks{
@@ -51,11 +51,13 @@ func (h *Head) fullCopy() totals.Clicks {
 
 func (l *Ledger) copyTotals(ctx context.Context, heads []*Head) error {
 	var once []link.ID
-	sums := map[link.ID]totals.Clicks{}
+	sums, explained := map[link.ID]totals.Clicks{}, map[link.ID]int64{}
 	for _, head := range heads {
 		switch id := link.ID(head.Stream); {
 		case head.hasFullCopy():
-			sums[id] = head.fullCopy()
+			if sums[id] = head.fullCopy(); head.Explained > 0 {
+				explained[id] = head.Explained
+			}
 		case head.People == 1:
 			once = append(once, id)
 		}
@@ -63,7 +65,10 @@ func (l *Ledger) copyTotals(ctx context.Context, heads []*Head) error {
 	if err := l.Links.NoteOneClick(ctx, once); err != nil {
 		return err
 	}
-	return l.Links.CopyClicks(ctx, sums)
+	if err := l.Links.CopyClicks(ctx, sums); err != nil {
+		return err
+	}
+	return l.Links.Explain(ctx, explained)
 }
 
 // Time converts one of the ledger's times. 0, which means none, gives the zero time.
@@ -127,6 +132,10 @@ func (l *Ledger) backlogDue(ctx context.Context) (bool, error) {
 	}
 	if l.Now().Sub(through) > longestLag {
 		return true, nil
+	}
+	// An import leaves the fold idle between its batches, each of which may have the same links.
+	if last, err := l.lastImport(ctx); err != nil || l.Now().Before(last.BusyUntil) {
+		return false, err
 	}
 	waiting, err := l.Inbox.Oldest(ctx)
 	return err == nil && waiting.IsZero(), err

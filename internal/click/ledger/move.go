@@ -94,6 +94,12 @@ func (l *Ledger) moveForOneTurn(ctx context.Context) error {
 		}
 		// The move of links comes first, since it also takes those stray clicks that are already stored.
 		m, err := mongodb.FindOne[*move](ctx, l.moves, bson.M{}, nil, options.FindOne().SetSort(mongodb.Keys("_id")))
+		if err == nil && m == nil {
+			var sweeping bool
+			if sweeping, err = l.sweepImported(ctx); sweeping {
+				continue
+			}
+		}
 		if err == nil && (m == nil || m.ID != linksMoveID) {
 			var next *move
 			next, err = l.beginMove(ctx)

@@ -37,6 +37,12 @@ func (l *Ledger) forwardNextChunk(ctx context.Context, m *move) error {
 		m.Chunks = m.Chunks[1:]
 		return l.commitStep(ctx, m)
 	}
+	// An interrupted attempt may have counted these clicks into summaries that are ahead of the head, which no recount corrects.
+	if head.SummariseAt != 0 {
+		if err := l.summariseImported(ctx, head); err != nil {
+			return err
+		}
+	}
 	var staying click.List
 	if err := chunk.unpack(&staying); err != nil {
 		return err

@@ -24,7 +24,6 @@ func (l *Ledger) Expire(ctx context.Context) error {
 	if l.Retention == 0 {
 		return nil
 	}
-	cutoff := Floor(l.Now().Add(-l.Retention).UnixMilli(), Day)
 	for begun := false; !begun; {
 		if err := l.MoveClicks(ctx); err != nil {
 			return err
@@ -33,9 +32,8 @@ func (l *Ledger) Expire(ctx context.Context) error {
 			if moving, err := l.Moving(ctx, ""); moving || err != nil {
 				return err
 			}
-			_, err := l.state.UpdateByID(ctx, sweepID, bson.M{"$max": bson.M{"cutoff": cutoff}}, options.UpdateOne().SetUpsert(true))
 			begun = true
-			return fault.Wrap(err, "begin to remove old clicks")
+			return l.beginSweep(ctx)
 		})
 		if err != nil {
 			return err
@@ -52,6 +50,19 @@ func (l *Ledger) Expire(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// KeptFrom returns the time from which single clicks are kept, which is 0 if all are.
+func (l *Ledger) KeptFrom() int64 {
+	if l.Retention == 0 {
+		return 0
+	}
+	return Floor(l.Now().Add(-l.Retention).UnixMilli(), Day)
+}
+
+func (l *Ledger) beginSweep(ctx context.Context) error {
+	_, err := l.state.UpdateByID(ctx, sweepID, bson.M{"$max": bson.M{"cutoff": l.KeptFrom()}}, options.UpdateOne().SetUpsert(true))
+	return fault.Wrap(err, "begin to remove old clicks")
 }
 
 // sweepPage does some of the sweep that is under way, if one is, and reports whether it goes on.
@@ -131,13 +142,20 @@ func (l *Ledger) trim(ctx context.Context, head *Head, chunk *Chunk, cutoff int6
 	if err := chunk.unpack(&clicks); err != nil {
 		return err
 	}
-	var before, below int64
+	var before, below, imported int64
 	for _, c := range clicks.Rows {
-		if c.At < cutoff {
-			before, below = max(before, c.At+1), max(below, c.Position+1)
+		if c.At >= cutoff {
+			continue
+		}
+		// An imported click lies among far newer ones. No reader of the feed misses it, so it ends no cursor.
+		if before = max(before, c.At+1); c.Codes[click.ImportedColumn] != 0 {
+			imported++
+		} else {
+			below = max(below, c.Position+1)
 		}
 	}
-	_, err := l.heads.UpdateByID(ctx, head.Stream, bson.M{"$max": bson.M{"expiredBefore": before, "expiredBelow": below}})
+	_, err := l.heads.UpdateByID(ctx, head.Stream,
+		bson.M{"$max": bson.M{"expiredBefore": before, "expiredBelow": below}, "$inc": bson.M{"removed": imported}})
 	if err != nil {
 		return fmt.Errorf("record what expires of %q: %w", head.Stream, err)
 	}

@@ -22,9 +22,9 @@ type streamChange struct {
 	workspace auth.WorkspaceID
 	// clicks are rows of the round's list.
 	clicks []*click.Row
-	// earliest is the time of the earliest of them, or 0.
-	earliest       int64
-	cutTail, erase bool
+	// earliest is the time of the earliest of them, or 0. An imported one counts as made now, since it is not late.
+	earliest                 int64
+	imported, cutTail, erase bool
 }
 
 // roundRun is the state of a worker that is applying a round.
@@ -78,12 +78,16 @@ func (f *roundRun) group(r round) []*streamChange {
 	if r.Partition.OfLinks() {
 		streams = click.LinkColumn
 	}
-	changeOf := click.ByColumn(f.clicks, streams, changeTo)
+	changeOf, now := click.ByColumn(f.clicks, streams, changeTo), f.Now().UnixMilli()
 	for i := range f.clicks.Rows {
 		c := &f.clicks.Rows[i]
 		a := changeOf(c)
 		a.workspace = auth.WorkspaceID(f.clicks.Text(c.Codes[click.WorkspaceColumn]))
-		a.clicks, a.earliest = append(a.clicks, c), earlier(a.earliest, c.At)
+		at := c.At
+		if c.Codes[click.ImportedColumn] != 0 {
+			at, a.imported = now, true
+		}
+		a.clicks, a.earliest = append(a.clicks, c), earlier(a.earliest, at)
 	}
 	for _, o := range r.Cuts {
 		a := changeTo(string(o.Stream))
@@ -135,7 +139,7 @@ func (f *roundRun) applyPage(ctx context.Context, page []*streamChange) ([]*Head
 		}
 	}
 	for _, head := range heads {
-		if head.Chunked-head.Summarised >= int64(f.sizes.Unsummarised) {
+		if head.SummariseAt == 0 && head.Chunked-head.Summarised >= int64(f.sizes.Unsummarised) {
 			if err := f.summarise(ctx, head); err != nil {
 				return nil, err
 			}

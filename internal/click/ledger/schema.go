@@ -40,6 +40,9 @@ var Schema = mongodb.Schema{Name: "ledger", Steps: []mongodb.Step{
 	{Run: divideRound},
 	{Run: askForCompletion},
 	mongodb.Create(mongodb.Collection{Name: movesName}),
+	mongodb.Create(mongodb.Collection{Name: "click_heads", Indexes: []mongo.IndexModel{
+		{Keys: mongodb.Keys("summariseAt"), Options: options.Index().SetSparse(true)},
+	}}),
 }, ShardKeys: mongodb.ByID("click_heads", "click_summaries").And("click_chunks", mongodb.Keys("_id"))}
 
 var positive = bson.M{"$gt": 0}

@@ -13,6 +13,9 @@ import (
 	"hopline/internal/platform/mongodb"
 )
 
+// hoursAtOnce bounds the summaries in memory, since imported clicks may span years.
+const hoursAtOnce = 1000
+
 // summarise adds a stream's unsummarised chunks to its hours and days, and advances head.Summarised.
 // It needs no lease, because each summary is replaced only if it is still the one that was read.
 func (l *Ledger) summarise(ctx context.Context, head *Head) error {
@@ -24,43 +27,29 @@ func (l *Ledger) summarise(ctx context.Context, head *Head) error {
 		return err
 	}
 
-	openDay, touched := head.OpenDay, map[Period]bool{}
+	var hours []int64
 	for _, chunk := range chunks {
-		for _, hour := range chunk.Hours {
-			touched[PeriodAt(head.Stream, hour, Hour)], touched[PeriodAt(head.Stream, hour, Day)] = true, true
-			openDay = max(openDay, Floor(hour, Day))
-		}
+		hours = append(hours, chunk.Hours...)
 	}
+	openDay := head.OpenDay
+	if hours = distinct(hours); len(hours) > 0 {
+		openDay = max(openDay, Floor(hours[len(hours)-1], Day))
+	}
+	// The day that was open gets its splits, whether or not it has new clicks.
+	var closed []Period
 	if head.OpenDay != 0 && openDay > head.OpenDay {
-		touched[PeriodAt(head.Stream, head.OpenDay, Day)] = true
+		closed = []Period{PeriodAt(head.Stream, head.OpenDay, Day)}
 	}
-	stored, err := l.readSummaries(ctx, slices.Collect(maps.Keys(touched)), allParts)
-	if err != nil {
-		return err
-	}
-
-	summariser := newSummariser(head.Stream, stored)
-	for period := range touched {
-		summariser.builderOf(period)
-	}
-	for i := range chunks {
-		if err := summariser.count(&chunks[i], func(*click.Row) bool { return true }); err != nil {
+	for len(hours) > 0 {
+		n, _ := slices.BinarySearch(hours, Floor(hours[min(len(hours), hoursAtOnce)-1], Day)+Day)
+		var days []Period
+		if closed != nil && closed[0].Start <= hours[n-1] {
+			days, closed = closed, nil
+		}
+		if err := l.summariseHours(ctx, head, chunks, hours[:n], days, openDay); err != nil {
 			return err
 		}
-	}
-	hours, days, err := summariser.finish(head, head.Chunked)
-	if err != nil {
-		return err
-	}
-	if err := l.addSplits(ctx, days, hours, openDay); err != nil {
-		return err
-	}
-
-	// A reader finds hours through their day, so they are written first.
-	for _, summaries := range []map[Period]*Summary{hours, days} {
-		if err := l.writeSummaries(ctx, summaries, stored); err != nil {
-			return err
-		}
+		hours = hours[n:]
 	}
 	head.Summarised, head.OpenDay = head.Chunked, openDay
 	update := bson.M{"$max": bson.M{"summarised": head.Summarised, "openDay": head.OpenDay}}
@@ -72,6 +61,47 @@ func (l *Ledger) summarise(ctx context.Context, head *Head) error {
 		return fmt.Errorf("record that %q is summarised: %w", head.Stream, err)
 	}
 	return nil
+}
+
+// summariseHours adds the chunks' clicks of some whole days, which have them in these hours. It also rewrites further days.
+func (l *Ledger) summariseHours(ctx context.Context, head *Head, chunks []Chunk, within []int64, further []Period, openDay int64) error {
+	touched := map[Period]bool{}
+	for _, day := range further {
+		touched[day] = true
+	}
+	for _, hour := range within {
+		touched[PeriodAt(head.Stream, hour, Hour)], touched[PeriodAt(head.Stream, hour, Day)] = true, true
+	}
+	stored, err := l.readSummaries(ctx, slices.Collect(maps.Keys(touched)), allParts)
+	if err != nil {
+		return err
+	}
+
+	summariser := newSummariser(head.Stream, stored)
+	for period := range touched {
+		summariser.builderOf(period)
+	}
+	from, to := within[0], within[len(within)-1]+Hour
+	for i := range chunks {
+		if !slices.ContainsFunc(chunks[i].Hours, func(hour int64) bool { return from <= hour && hour < to }) {
+			continue
+		}
+		if err := summariser.count(&chunks[i], func(c *click.Row) bool { return from <= c.At && c.At < to }); err != nil {
+			return err
+		}
+	}
+	hours, days, err := summariser.finish(head, head.Chunked)
+	if err != nil {
+		return err
+	}
+	if err := l.addSplits(ctx, days, hours, openDay); err != nil {
+		return err
+	}
+	// A reader finds hours through their day, so they are written first.
+	if err := l.writeSummaries(ctx, hours, stored); err != nil {
+		return err
+	}
+	return l.writeSummaries(ctx, days, stored)
 }
 
 // addSplits sets the Splits of the days before openDay. It takes each hour from fresh, or else from MongoDB.

@@ -24,6 +24,8 @@ const (
 	maxSketchBytes = 150 << 20
 	// streamsAtOnce bounds a reader's memory, and the size of its database queries.
 	streamsAtOnce = 1000
+	// packsAtOnce bounds the unsummarised clicks that are unpacked together. After an import there can be millions.
+	packsAtOnce = 16
 )
 
 var (
@@ -78,8 +80,10 @@ func (r *reader) readSome(ctx context.Context, streamQueries []*streamQuery) err
 		}
 	}
 	for _, s := range streamQueries {
-		if err := r.count(ctx, s, s.unsummarised, s.wantsUnsummarised); err != nil {
-			return err
+		for packs := range slices.Chunk(s.unsummarised, packsAtOnce) {
+			if err := r.count(ctx, s, packs, s.wantsUnsummarised); err != nil {
+				return err
+			}
 		}
 		s.finish()
 	}
@@ -132,12 +136,14 @@ func (r *reader) readUnsummarised(ctx context.Context, streamQueries []*streamQu
 		if len(s.wanted) == 0 || !s.accumulator.countsVisitors() {
 			continue
 		}
-		if err := r.unpack(s.unsummarised, click.View{}); err != nil {
-			return err
-		}
 		s.unsummarisedDays = map[int64]bool{}
-		for i := range r.clicks.Rows {
-			s.unsummarisedDays[ledger.Floor(r.clicks.Rows[i].At, ledger.Day)] = true
+		for packs := range slices.Chunk(s.unsummarised, packsAtOnce) {
+			if err := r.unpack(packs, click.View{}); err != nil {
+				return err
+			}
+			for i := range r.clicks.Rows {
+				s.unsummarisedDays[ledger.Floor(r.clicks.Rows[i].At, ledger.Day)] = true
+			}
 		}
 	}
 	return nil
