@@ -25,7 +25,7 @@ func newIntegrationServices(c *core, accounts *accountServices, metrics *telemet
 		recheck:  accounts.workspaces.Recheck,
 		accounts: accounts,
 		imports: importer.New(c.db, importer.Options{
-			Links: c.links, Disk: c.disk, Recheck: accounts.workspaces.Recheck, Now: c.Now, Logger: c.Logger,
+			Links: c.links, Ledger: c.ledger, Disk: c.disk, Recheck: accounts.workspaces.Recheck, Now: c.Now, Logger: c.Logger,
 		}),
 		exports: exporter.New(exporter.Options{
 			Links: c.links, Bundles: c.newBundles(accounts), Analytics: c.analytics, Conversions: c.conversions, Recheck: accounts.workspaces.Recheck, Now: c.Now,

@@ -53,7 +53,7 @@ func newSite(t *testing.T) *site {
 	s.links = links
 	s.inbox = click.NewInbox(s.db, s.clock.Now)
 	s.ledger = ledger.New(s.db, ledger.Options{Inbox: s.inbox, Links: links.Totals, Retention: 400 * 24 * time.Hour, Now: s.clock.Now, Logger: logger})
-	s.Service = New(s.db, Options{Links: links.Store, Disk: disk.NewGuard(s.db, disk.Options{Now: s.clock.Now}), Now: s.clock.Now, Logger: logger})
+	s.Service = New(s.db, Options{Links: links.Store, Ledger: s.ledger, Disk: disk.NewGuard(s.db, disk.Options{Now: s.clock.Now}), Now: s.clock.Now, Logger: logger})
 	s.batchRows = 4
 	return s
 }

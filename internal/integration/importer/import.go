@@ -3,6 +3,7 @@ package importer
 import (
 	"time"
 
+	"hopline/internal/integration/importer/formats"
 	"hopline/internal/link/imports"
 	"hopline/internal/platform/fault"
 )
@@ -15,8 +16,8 @@ type Kind string
 
 // The kinds.
 const (
-	Links  Kind = "LINKS"
-	Clicks Kind = "CLICKS"
+	Links  = Kind(formats.Links)
+	Clicks = Kind(formats.Clicks)
 )
 
 // Status says how far an import is. The values are part of the public API.

@@ -39,7 +39,16 @@ func (svc *Service) List(ctx context.Context, caller auth.Caller, request paging
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return paging.Find[*Import](ctx, svc.imports, bson.M{"workspace": caller.Workspace, "status": bson.M{"$ne": hidden}}, request)
+	return paging.Find[*Import](ctx, svc.imports, visibleTo(caller), request)
+}
+
+// visibleTo matches the workspace's imports. Those of clicks are only for a caller who may read clicks.
+func visibleTo(caller auth.Caller) bson.M {
+	filter := bson.M{"workspace": caller.Workspace, "status": bson.M{"$ne": hidden}}
+	if !caller.Has(auth.ReadStats) {
+		filter["kind"] = bson.M{"$ne": Clicks}
+	}
+	return filter
 }
 
 // Start queues a run over the whole file, in the caller's name and against their quota.
@@ -80,7 +89,7 @@ func (svc *Service) Start(ctx context.Context, caller auth.Caller, id ID, settin
 	return &started.Import, nil
 }
 
-// Cancel ends a run, and keeps the links that it has made. The batch under way is still stored and
+// Cancel ends a run, and keeps the links or clicks that it has added. The batch under way is still stored and
 // counted. An import that is not running stays as it is.
 func (svc *Service) Cancel(ctx context.Context, caller auth.Caller, id ID) (*Import, error) {
 	if _, err := svc.find(ctx, caller, id); err != nil {
@@ -106,7 +115,9 @@ func (svc *Service) find(ctx context.Context, caller auth.Caller, id ID) (*store
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return mongodb.FindOne[*storedImport](ctx, svc.imports, bson.M{"_id": id, "workspace": caller.Workspace, "status": bson.M{"$ne": hidden}}, errNotFound)
+	filter := visibleTo(caller)
+	filter["_id"] = id
+	return mongodb.FindOne[*storedImport](ctx, svc.imports, filter, errNotFound)
 }
 
 // update updates one import and returns the new document. If none matches, it returns

@@ -41,12 +41,13 @@ func (svc *Service) Preview(ctx context.Context, caller auth.Caller, id ID, enco
 	if err = cmp.Or(err, sheet.Encoding(encoding).Check()); err != nil {
 		return Preview{}, err
 	}
-	return svc.preview(ctx, s, encoding)
+	p, _, err := svc.preview(ctx, s, encoding)
+	return p, err
 }
 
 // preview reads only the first chunk, unless the file's type, such as xlsx, cannot be parsed from its start alone.
-func (svc *Service) preview(ctx context.Context, s *storedImport, encoding string) (Preview, error) {
-	options := formats.Options{Encoding: sheet.Encoding(encoding)}
+func (svc *Service) preview(ctx context.Context, s *storedImport, encoding string) (Preview, formats.Layout, error) {
+	options := formats.Options{Kind: formats.Kind(s.Kind), Encoding: sheet.Encoding(encoding)}
 	head := svc.open(ctx, s, min(s.Size, chunkSize))
 	layout, err := formats.Survey(ctx, head, options)
 	if len(layout.Columns) == 0 && s.Size > chunkSize && head.failure == nil && !isEncodingFault(err) {
@@ -56,11 +57,11 @@ func (svc *Service) preview(ctx context.Context, s *storedImport, encoding strin
 	p, again := Preview{Columns: layout.Columns, Encoding: encoding}, svc.open(ctx, s, head.size)
 	if err = head.preferReadError(err); isEncodingFault(err) {
 		p.NotUTF8 = sheet.NonUTF8Cells(again)
-		return p, again.failure
+		return p, layout, again.failure
 	}
 	// If columns were found, the survey's error is ignored here, since the run's settings may resolve it.
 	if head.failure != nil || err != nil && len(layout.Columns) == 0 {
-		return Preview{}, err
+		return Preview{}, layout, err
 	}
 	if layout.Format != formats.Generic {
 		p.Source = string(layout.Format)
@@ -69,7 +70,7 @@ func (svc *Service) preview(ctx context.Context, s *storedImport, encoding strin
 		p.Mapping = append(p.Mapping, Assignment{string(column.Field), column.Name})
 	}
 	p.Rows = firstRows(again, layout)
-	return p, again.failure
+	return p, layout, again.failure
 }
 
 func isEncodingFault(err error) bool {

@@ -11,9 +11,26 @@ func (svc *Service) recheckStarter(ctx context.Context, s *storedImport) error {
 	if svc.opts.Recheck == nil {
 		return nil
 	}
-	scopes := []auth.Scope{auth.CreateLinks, auth.ReadLinks}
-	if s.Settings.OnConflict == Update {
-		scopes = append(scopes, auth.ChangeLinks)
+	return svc.opts.Recheck(ctx, s.Workspace, s.Starter.ID, s.StartedAt, s.scopes()...)
+}
+
+// scopes returns what a run needs. Clicks change what links report, and their outcomes show which clicks the links have.
+func (s *storedImport) scopes() []auth.Scope {
+	switch {
+	case s.Kind == Clicks:
+		return []auth.Scope{auth.CreateLinks, auth.ReadLinks, auth.ChangeLinks, auth.ReadStats}
+	case s.Settings.OnConflict == Update:
+		return []auth.Scope{auth.CreateLinks, auth.ReadLinks, auth.ChangeLinks}
+	default:
+		return []auth.Scope{auth.CreateLinks, auth.ReadLinks}
 	}
-	return svc.opts.Recheck(ctx, s.Workspace, s.Starter.ID, s.StartedAt, scopes...)
+}
+
+func (s *storedImport) requireScopes(caller auth.Caller) error {
+	for _, scope := range s.scopes() {
+		if err := caller.Require(scope); err != nil {
+			return err
+		}
+	}
+	return nil
 }

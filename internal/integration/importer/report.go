@@ -82,13 +82,17 @@ func (r *row) add(p Problem) {
 
 // remarkOnDomain adds one remark for each unverified host whose links went to the default domain.
 func (s *storedImport) remarkOnDomain(host string) {
-	if host == "" || len(s.Remarks) == maxRemarks {
-		return
+	if host != "" {
+		s.Remarks = withRemark(s.Remarks, "The workspace has not verified "+shorten(host, maxShown)+", so its links go to the default domain.")
 	}
-	remark := "The workspace has not verified " + shorten(host, maxShown) + ", so its links go to the default domain."
-	if !slices.Contains(s.Remarks, remark) {
-		s.Remarks = append(s.Remarks, remark)
+}
+
+// withRemark adds a remark that is new, if there is room.
+func withRemark(remarks []string, remark string) []string {
+	if len(remarks) >= maxRemarks || slices.Contains(remarks, remark) {
+		return remarks
 	}
+	return append(remarks, remark)
 }
 
 // save stores a report, and returns its size in bytes.

@@ -43,38 +43,53 @@ type batch struct {
 	text int
 }
 
-// run imports the remaining rows of a claimed import. One goroutine reads and checks the next batch
-// while the other stores the current one.
+// run imports the remaining rows of a claimed import.
 func (svc *Service) run(ctx context.Context, s *storedImport) error {
 	if s.Stalls > maxStalls {
 		return fault.New(fault.Invalid, "The import stopped %d times at the same row. The worker's log has the cause.", maxStalls)
 	}
-	caller := s.caller()
-	importer, err := imports.New(ctx, svc.opts.Links, caller, s.importOptions())
+	if s.Kind == Clicks {
+		return svc.runClicks(ctx, s)
+	}
+	importer, err := imports.New(ctx, svc.opts.Links, s.caller(), s.importOptions())
 	if err != nil {
 		return err
 	}
 	if err := svc.surveyOnce(ctx, s); err != nil {
 		return err
 	}
-	batches, done := make(chan *batch), s.Counts.Rows()
+	done := s.Counts.Rows()
+	return pipeline(ctx,
+		func(ctx context.Context, send func(*batch) error) error {
+			return svc.read(ctx, s, done, importer, send)
+		},
+		func(b *batch) error { return svc.store(ctx, s, importer, b) })
+}
+
+// pipeline stores each batch that read sends. One goroutine reads and checks the next while the other stores the current one.
+func pipeline[B any](ctx context.Context, read func(ctx context.Context, send func(B) error) error, store func(B) error) (err error) {
+	batches := make(chan B)
 	// The reader has its own context, so that its failure does not cancel the batch that is being stored.
 	reading, stopReading := context.WithCancel(ctx)
 	var reader errgroup.Group
 	reader.Go(func() error {
 		defer close(batches)
-		return svc.read(reading, s, done, importer, batches)
+		return read(reading, func(b B) error {
+			select {
+			case batches <- b:
+				return nil
+			case <-reading.Done():
+				return reading.Err()
+			}
+		})
 	})
 	for b := range batches {
-		if err = svc.store(ctx, s, importer, b); err != nil {
+		if err = store(b); err != nil {
 			break
 		}
 	}
 	stopReading()
-	if readErr := reader.Wait(); err == nil {
-		return readErr
-	}
-	return err
+	return cmp.Or(err, reader.Wait())
 }
 
 // surveyOnce detects and stores the file's layout, unless this run already has.
@@ -104,8 +119,8 @@ func (svc *Service) saveProgress(ctx context.Context, s *storedImport, fields bs
 	return err
 }
 
-// read skips the first done rows, and sends the rest to batches.
-func (svc *Service) read(ctx context.Context, s *storedImport, done int64, importer *imports.Importer, batches chan<- *batch) error {
+// read skips the first done rows, and sends the rest.
+func (svc *Service) read(ctx context.Context, s *storedImport, done int64, importer *imports.Importer, send func(*batch) error) error {
 	f := svc.open(ctx, s, s.Size)
 	reader, err := formats.NewReader(f, *s.Layout)
 	if err != nil {
@@ -124,10 +139,8 @@ func (svc *Service) read(ctx context.Context, s *storedImport, done int64, impor
 			return err
 		}
 		done += int64(len(b.report.Rows))
-		select {
-		case batches <- b:
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := send(b); err != nil {
+			return err
 		}
 	}
 }

@@ -16,11 +16,17 @@ import (
 // checkSettings refuses settings with which a whole run would fail. It also surveys a small file, so
 // that the caller gets the file's errors at once and not from the worker.
 func (svc *Service) checkSettings(ctx context.Context, caller auth.Caller, s *storedImport) error {
+	if err := s.requireScopes(caller); err != nil {
+		return err
+	}
 	if _, err := imports.New(ctx, svc.opts.Links, caller, s.importOptions()); err != nil {
 		return err
 	}
 	_, badTags := link.CheckTags("tags", s.Settings.Tags)
-	problems := []error{s.Settings.formatOptions().Check(), badTags}
+	problems := []error{s.formatOptions().Check(), badTags}
+	if s.Kind == Clicks && len(s.Settings.Tags) > 0 {
+		problems = append(problems, fault.New(fault.Invalid, "The file holds clicks, which take no tags. Leave them out.").On("tags"))
+	}
 	if choice := s.Settings.OnConflict; !slices.Contains([]Conflict{Skip, Update, NewCode}, choice) {
 		problems = append(problems, fault.New(fault.Invalid, "%.40q is no way to settle a conflict. Choose to skip the row, update the link or make a new code.", choice).On("onConflict"))
 	}
@@ -33,9 +39,10 @@ func (svc *Service) checkSettings(ctx context.Context, caller auth.Caller, s *st
 
 func (svc *Service) survey(ctx context.Context, s *storedImport) (formats.Layout, error) {
 	f := svc.open(ctx, s, s.Size)
-	options := s.Settings.formatOptions()
-	options.Now = s.StartedAt
-	layout, err := formats.Survey(ctx, f, options)
+	layout, err := formats.Survey(ctx, f, s.formatOptions())
+	if err == nil && s.Kind == Clicks && layout.Rows > svc.maxClicks {
+		err = fault.New(fault.LimitExceeded, "The file has more than %d clicks. Split it between two days.", svc.maxClicks).On("file")
+	}
 	return layout, f.preferReadError(err)
 }
 
@@ -46,9 +53,12 @@ func (s *storedImport) importOptions() imports.Options {
 	}
 }
 
-func (s Settings) formatOptions() formats.Options {
-	opts := formats.Options{DateOrder: formats.DateOrder(s.DateOrder), TimeZone: s.TimeZone, Encoding: sheet.Encoding(s.Encoding)}
-	for _, a := range s.Mapping {
+func (s *storedImport) formatOptions() formats.Options {
+	opts := formats.Options{
+		Kind: formats.Kind(s.Kind), Now: s.StartedAt,
+		DateOrder: formats.DateOrder(s.Settings.DateOrder), TimeZone: s.Settings.TimeZone, Encoding: sheet.Encoding(s.Settings.Encoding),
+	}
+	for _, a := range s.Settings.Mapping {
 		opts.Mapping = append(opts.Mapping, formats.Column{Field: formats.Field(a.Field), Name: a.Column})
 	}
 	return opts

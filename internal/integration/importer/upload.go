@@ -15,6 +15,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"hopline/internal/auth"
+	"hopline/internal/integration/importer/formats"
 	"hopline/internal/integration/sheet"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
@@ -31,6 +32,9 @@ const (
 	// uploadMemory is the memory of an upload in progress: one chunk, and two encoded copies of it.
 	uploadMemory = 3 * chunkSize
 
+	// startSize is how much of a file is read before any is stored, to see whether it has visitors' addresses.
+	startSize = 64 << 10
+
 	maxShown = 200
 )
 
@@ -46,18 +50,15 @@ func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, en
 	}
 	now := svc.now()
 	s := &storedImport{Workspace: caller.Workspace, Uploader: caller.ID, Account: accountOf(caller), Budget: caller.Quota.FileBytes, Import: Import{
-		ID: ID(rand.Text()), Kind: Links, FileName: shorten(fileName, maxShown), Status: hidden, CreatedAt: now, ExpiresAt: now.Add(uploadTimeout),
+		ID: ID(rand.Text()), FileName: shorten(fileName, maxShown), Status: hidden, CreatedAt: now, ExpiresAt: now.Add(uploadTimeout),
 	}}
 	err := svc.insertUpload(ctx, s)
 	if err == nil {
-		err = svc.receive(ctx, s, from)
-	}
-	if err == nil {
-		s.Preview, err = svc.preview(ctx, s, encoding)
+		err = svc.take(ctx, caller, s, encoding, from)
 	}
 	if err == nil {
 		s.Status, s.ExpiresAt = Uploaded, svc.now().Add(retention)
-		err = svc.set(ctx, s.ID, bson.M{"status": s.Status, "preview": s.Preview, "bytes": s.Size + s.Preview.size(), "expiresAt": s.ExpiresAt})
+		err = svc.set(ctx, s.ID, bson.M{"status": s.Status, "kind": s.Kind, "preview": s.Preview, "bytes": s.Size + s.Preview.size(), "expiresAt": s.ExpiresAt})
 	}
 	if err != nil {
 		// If this fails too, the sweep finds what is left.
@@ -80,6 +81,41 @@ func (svc *Service) insertUpload(ctx context.Context, s *storedImport) error {
 	return svc.checkBudget(ctx, s)
 }
 
+// take stores the file, without its visitors' addresses, and finds its kind and its preview.
+func (svc *Service) take(ctx context.Context, caller auth.Caller, s *storedImport, encoding string, from io.Reader) error {
+	head, err := io.ReadAll(io.LimitReader(from, startSize))
+	if err != nil {
+		return brokenOff(err, int64(len(head)))
+	}
+	start, err := formats.Recognise(ctx, head, sheet.Encoding(encoding))
+	if err != nil {
+		return err
+	}
+	s.Kind = Kind(start.Kind)
+	if err := s.requireScopes(caller); err != nil {
+		return err
+	}
+	if err := svc.receive(ctx, s, start.WithoutAddresses(io.MultiReader(bytes.NewReader(head), from))); err != nil {
+		return err
+	}
+	var layout formats.Layout
+	if s.Preview, layout, err = svc.preview(ctx, s, encoding); err != nil || s.Kind != "" {
+		return err
+	}
+	// The start of a workbook shows nothing of its columns.
+	if s.Kind = cmp.Or(Kind(layout.Kind), Links); layout.HasAddresses() {
+		return formats.ErrAddresses
+	}
+	return s.requireScopes(caller)
+}
+
+func brokenOff(err error, size int64) error {
+	if len(fault.All(err)) > 0 {
+		return err
+	}
+	return errors.Join(fault.New(fault.BadRequest, "The upload broke off after %d bytes. Send the file again.", size).On("file"), err)
+}
+
 func (svc *Service) receive(ctx context.Context, s *storedImport, from io.Reader) error {
 	buffer := bytes.NewBuffer(make([]byte, 0, chunkSize+bytes.MinRead))
 	for {
@@ -89,10 +125,8 @@ func (svc *Service) receive(ctx context.Context, s *storedImport, from io.Reader
 		data := buffer.Bytes()
 		size := s.Size + int64(len(data))
 		switch {
-		case err != nil && len(fault.All(err)) > 0:
-			return err
 		case err != nil:
-			return errors.Join(fault.New(fault.BadRequest, "The upload broke off after %d bytes. Send the file again.", size).On("file"), err)
+			return brokenOff(err, size)
 		case size == 0:
 			return fault.New(fault.Invalid, "The file is empty.").On("file")
 		case size > svc.maxFile:

@@ -16,6 +16,8 @@ var (
 	// urlStart matches a scheme, "www." or a host with a path.
 	urlStart = regexp.MustCompile(`^\s*([a-z][a-z\d+.-]*://|www\.|[\pL\d_-]+(\.[\pL\d_-]+)*\.[\p{Ll}\p{Lo}]{2,}(:\d+)?[/?])`)
 	bareHost = regexp.MustCompile(`^\s*[\w-]+(\.[\w-]+)*\.[a-z]{2,}\s*$`)
+	// dateStart matches a date in figures that is followed by a time.
+	dateStart = regexp.MustCompile(`^\s*\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]\d\d?:\d\d`)
 )
 
 // MaxHostSize exceeds the length of any host. Patterns read no further into a cell, since they are slow on a long one.
@@ -30,6 +32,11 @@ func (r Row) hasURL() bool {
 	return len(r.Links) > 0 || slices.ContainsFunc(r.Cells, func(cell string) bool {
 		return strings.Contains(cell, "://") || StartsAsURL(cell) || len(r.Cells) == 1 && len(cell) <= MaxHostSize && bareHost.MatchString(cell)
 	})
+}
+
+// isData reports whether a row has a URL, or starts with a number and a time, as one of a log does.
+func (r Row) isData() bool {
+	return r.hasURL() || len(r.Cells) > 2 && !blank(r.Cells[0]) && strings.Trim(r.Cells[0], " 0123456789") == "" && dateStart.MatchString(r.Cells[1])
 }
 
 func sample(next func() (Row, error)) ([]Row, error) {
@@ -52,10 +59,10 @@ func sample(next func() (Row, error)) ([]Row, error) {
 // findHeader returns the index and score of the row that looks most like a header, or -1. Known column names count
 // most, then the number of cells. Below the first URL a row needs two known names, since one may be a coincidence.
 func findHeader(rows []Row, known func(string) bool) (index, score int) {
-	data := slices.IndexFunc(rows, Row.hasURL)
+	data := slices.IndexFunc(rows, Row.isData)
 	index = -1
 	for i, row := range rows {
-		if row.hasURL() {
+		if row.isData() {
 			continue
 		}
 		names := 0

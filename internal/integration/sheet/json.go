@@ -19,7 +19,14 @@ var (
 	databaseDump = regexp.MustCompile(`^\s*\[\s*\{\s*"type"\s*:\s*"header"\s*,\s*"version"`)
 	// numberedList is how YOURLS's API lists links: as an object with the keys link_1, link_2 and so on.
 	numberedList = regexp.MustCompile(`^\s*\{[^{}]*(\{[^{}]*\}[^{}]*)?"links"\s*:\s*\{\s*"link_\d+"`)
+	// visitList is how Shlink's API lists visits. In a link, that key has another meaning.
+	visitList = regexp.MustCompile(`^\s*\{\s*"visits"\s*:\s*\{\s*"(data|pagination)"`)
 )
+
+// IsDatabaseDump reports whether a file that starts so is phpMyAdmin's JSON, which may have several tables.
+func IsDatabaseDump(head []byte) bool {
+	return databaseDump.Match(bytes.TrimPrefix(head, []byte(byteOrderMark)))
+}
 
 // listKeys are the keys under which APIs put their lists.
 var listKeys = []string{"data", "links", "shorturls", "bitlinks", "items", "results", "records", "rows", "urls"}
@@ -65,8 +72,8 @@ type document struct {
 	source  *lineCounter
 	// listed is false if the file is a sequence of objects that are not in a list.
 	listed, inList bool
-	// dump and numbered mark a [databaseDump] and a [numberedList].
-	dump, numbered bool
+	// dump, numbered and visits mark a [databaseDump], a [numberedList] and a [visitList].
+	dump, numbered, visits bool
 	// depth counts the objects that are open around the list.
 	depth    int
 	lastLine int
@@ -74,7 +81,10 @@ type document struct {
 
 func newDocument(in io.Reader, head []byte) *document {
 	source := &lineCounter{in: in, line: 1}
-	d := &document{decoder: json.NewDecoder(source), source: source, dump: databaseDump.Match(head), numbered: numberedList.Match(head)}
+	d := &document{
+		decoder: json.NewDecoder(source), source: source,
+		dump: databaseDump.Match(head), numbered: numberedList.Match(head), visits: visitList.Match(head),
+	}
 	if d.dump {
 		_, _ = d.decoder.Token() // The head has shown it to be "[".
 	}
@@ -155,7 +165,7 @@ func (d *document) seekListKey() (bool, error) {
 			d.depth--
 			continue
 		}
-		if slices.Contains(listKeys, strings.ToLower(key)) {
+		if slices.Contains(listKeys, strings.ToLower(key)) || d.visits && key == "visits" {
 			return true, nil
 		}
 		if err := d.decoder.Decode(new(json.RawMessage)); err != nil {

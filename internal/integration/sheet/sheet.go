@@ -74,7 +74,7 @@ func Open(file io.Reader, encoding Encoding, known func(name string) bool) (*Rea
 	if err != nil {
 		return nil, err
 	}
-	if bytes.HasPrefix(head, []byte("PK\x03\x04")) {
+	if IsWorkbook(head) {
 		return openWorkbook(in, meterOf(file), known)
 	}
 	if err := checkSignature(head); err != nil {
@@ -96,6 +96,9 @@ func Open(file io.Reader, encoding Encoding, known func(name string) bool) (*Rea
 	}
 	return openDelimited(newLines(in, check), known)
 }
+
+// IsWorkbook reports whether a file that starts so is read as a workbook.
+func IsWorkbook(head []byte) bool { return bytes.HasPrefix(head, []byte("PK\x03\x04")) }
 
 // IsJSON reports whether the file is JSON or JSON Lines.
 func (r *Reader) IsJSON() bool { return r.isJSON }

@@ -72,3 +72,12 @@ func checkText(head []byte) error {
 	}
 	return nil
 }
+
+// CheckStart refuses a file whose first bytes show a format that [Open] would refuse.
+func CheckStart(head []byte) error {
+	head = bytes.TrimPrefix(head[:min(len(head), headSize)], []byte(byteOrderMark))
+	if err := checkSignature(head); err != nil || bytes.IndexByte(head, 0) >= 0 {
+		return err // A zero byte may be part of UTF-16 or of a workbook.
+	}
+	return checkText(head)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"hopline/internal/auth"
@@ -70,12 +71,14 @@ func importSettings(o *object) importer.Settings {
 func readAssignment(o *object) importer.Assignment {
 	given, column := o.requiredText("field"), orZero(o.text("column"))
 	var names []string
-	for _, field := range formats.Fields() {
+	for _, field := range slices.Concat(formats.Links.Fields(), formats.Clicks.Fields()) {
 		name := snakeCase(string(field))
 		if strings.EqualFold(given, name) || strings.EqualFold(given, string(field)) {
 			return importer.Assignment{Field: string(field), Column: column}
 		}
-		names = append(names, name)
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
 	o.mustBe("field", oneOf(names))
 	return importer.Assignment{}

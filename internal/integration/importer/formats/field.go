@@ -116,6 +116,10 @@ var knownNames = func() map[string]bool {
 			names[name] = true
 		}
 	}
+	// Most other names of a click's fields are common words, which a row of links may hold too.
+	for _, name := range strings.Fields("clicktime referrer referer useragent visitedurl") {
+		names[name] = true
+	}
 	return names
 }()
 

@@ -57,7 +57,7 @@ var products = []product{
 }
 
 // recognise returns the first product that has a signature among the normalised column names.
-func recognise(normalised []string) product {
+func recognise(products []product, normalised []string) product {
 	missing := func(name string) bool { return !slices.Contains(normalised, name) }
 	shown := func(signature string) bool { return !slices.ContainsFunc(strings.Fields(signature), missing) }
 	return products[slices.IndexFunc(products, func(p product) bool { return slices.ContainsFunc(p.signatures, shown) })]

@@ -11,6 +11,8 @@ import (
 
 // Layout says how one file is read. It is stored with the import, so that every worker reads the file in the same way.
 type Layout struct {
+	// Kind is empty in the layout of an earlier release, whose files all held links.
+	Kind   Kind   `bson:"kind,omitempty"`
 	Format Format `bson:"format"`
 	// ByHand is set if the file is a table that is neither a known product's export nor the result of an import.
 	ByHand  bool     `bson:"byhand"`
@@ -64,6 +66,7 @@ var jsonOnlyKeys = func() []string {
 // imports reports whether a column's cells get into the links.
 func (p *Layout) imports(column string, inJSON bool) bool {
 	return IsResultColumn(column) || slices.ContainsFunc(p.Mapping, func(c Column) bool { return c.Name == column }) ||
+		p.Kind == Clicks && followsFromOthers(column) ||
 		p.Format == Shlink && column == "meta" || p.Format == Hopline && inJSON && slices.Contains(jsonOnlyKeys, column)
 }
 
@@ -77,7 +80,10 @@ func (p *Layout) remark(columnInfo []columnStats, inJSON bool) {
 	if len(leftOut) > 0 {
 		p.Remarks = append(p.Remarks, "These columns are not imported: "+listed(leftOut)+".")
 	}
-	if p.Format == Hopline && !inJSON && !slices.Contains(p.Columns, NotExportedColumn) {
+	if p.Kind == Clicks && p.Format == YOURLS && p.TimeZone == "" {
+		p.Remarks = append(p.Remarks, "YOURLS's times name no zone, and are read as UTC. If its server had another, set the import's time zone.")
+	}
+	if p.Kind == Links && p.Format == Hopline && !inJSON && !slices.Contains(p.Columns, NotExportedColumn) {
 		p.Remarks = append(p.Remarks, "Hopline's CSV has no rules, variants, deep links, UTM fields or cards. To move those, export the links as JSON Lines.")
 	}
 }
@@ -92,7 +98,7 @@ func (p *Layout) orderDates(columnInfo []columnStats) error {
 		return nil
 	}
 	var all orderEvidence
-	for _, field := range []Field{fieldCreatedAt, fieldStartsAt, fieldExpiresAt} {
+	for _, field := range []Field{fieldCreatedAt, fieldStartsAt, fieldExpiresAt, fieldAt} {
 		if index := p.column(field); index >= 0 {
 			all.add(columnInfo[index].dates)
 		}

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -33,12 +34,17 @@ func (p *Layout) mapColumns(options Options, columnInfo []columnStats) error {
 	}
 	if m.isBareYOURLSTable() {
 		copy(m.normalised, []string{"keyword", "url", "title", "timestamp", "ip", "clicks"})
+	} else if m.isBareYOURLSLog() {
+		copy(m.normalised, []string{"clickid", "clicktime", "shorturl", "referrer", "useragent", "ipaddress", "countrycode"})
 	}
-	product := recognise(m.normalised)
-
 	for _, c := range options.Mapping {
 		m.assign(c)
 	}
+	if p.Kind = cmp.Or(options.Kind, m.kind()); p.Kind == Clicks {
+		return p.mapClickColumns(&m)
+	}
+
+	product := recognise(products, m.normalised)
 	_, explicit := m.chosen[fieldURL]
 	for _, f := range fields {
 		m.chooseByName(f.field, product.names[f.field])

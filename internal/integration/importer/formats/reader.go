@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hopline/internal/integration/sheet"
+	"hopline/internal/visitor"
 )
 
 // Reader gives the records of a file in order.
@@ -18,6 +19,9 @@ type Reader struct {
 	others []otherColumn
 	// limits is the column of Shlink's "meta" object, and imported that of an earlier import's short URLs. Each may be -1.
 	limits, imported int
+	// clickColumns has the column index of each mapped field, and agents is set, only for a file of clicks.
+	clickColumns map[Field]int
+	agents       *visitor.Agents
 }
 
 // NewReader reads the file that [Survey] made the layout from, from its start.
@@ -31,6 +35,13 @@ func NewReader(file io.Reader, layout Layout) (*Reader, error) {
 		return nil, err
 	}
 	r := &Reader{rows: rows, layout: layout, dates: dateParser{order: layout.DateOrder, zone: zone}}
+	if layout.Kind == Clicks {
+		r.clickColumns, r.agents = map[Field]int{}, visitor.NewAgents()
+		for _, c := range layout.Mapping {
+			r.clickColumns[c.Field] = layout.column(c.Field)
+		}
+		return r, nil
+	}
 	for _, f := range fields {
 		r.columns = append(r.columns, layout.column(f.field))
 	}
@@ -43,6 +54,7 @@ func NewReader(file io.Reader, layout Layout) (*Reader, error) {
 }
 
 // Next returns the next record, and [io.EOF] after the last. A record stays valid after that.
+// That of a click has only its cells, until [Reader.Click] has read it.
 func (r *Reader) Next() (Record, error) {
 	source, err := r.rows.Next()
 	if err != nil {
@@ -57,7 +69,7 @@ func (r *Reader) Next() (Record, error) {
 		source: source,
 		dates:  r.dates,
 	}
-	if row.Err != nil {
+	if row.Err != nil || r.layout.Kind == Clicks {
 		return row.Record, nil
 	}
 

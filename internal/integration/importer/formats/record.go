@@ -1,4 +1,4 @@
-// Package formats turns the rows of a file into link records. It knows the columns of other
+// Package formats turns the rows of a file into link records, or into clicks. It knows the columns of other
 // shorteners' exports, and the ways people spell dates, counts and lists.
 //
 // A file is read twice: [Survey] settles how, and a [Reader] follows that [Layout]. Every row that

@@ -16,6 +16,7 @@ import (
 
 // Options overrule what [Survey] would find by itself. The zero value overrules nothing.
 type Options struct {
+	Kind Kind
 	// Mapping names the columns of some fields. An empty name leaves the field out.
 	Mapping   []Column
 	DateOrder DateOrder
@@ -31,8 +32,8 @@ func (o Options) Check() error {
 	var problems []error
 	mapped := map[Field]bool{}
 	for _, c := range o.Mapping {
-		if !slices.Contains(Fields(), c.Field) {
-			problems = append(problems, invalid("mapping", "%.40q is not a field. The fields are %v.", c.Field, Fields()))
+		if !slices.Contains(o.Kind.Fields(), c.Field) {
+			problems = append(problems, invalid("mapping", "%.40q is not a field. The fields are %v.", c.Field, o.Kind.Fields()))
 			break
 		}
 		if mapped[c.Field] {
@@ -59,6 +60,11 @@ func loadZone(name string) (*time.Location, error) {
 // Survey reads a whole file and returns its layout, so that a truncated or ambiguous file is refused before any
 // of it is imported. With a fault on "mapping" or "dateOrder" it still returns the layout, for the preview.
 func Survey(ctx context.Context, file io.Reader, options Options) (Layout, error) {
+	return survey(ctx, file, options, false)
+}
+
+// survey takes a partial file as far as it can be read.
+func survey(ctx context.Context, file io.Reader, options Options, partial bool) (Layout, error) {
 	if err := options.Check(); err != nil {
 		return Layout{}, err
 	}
@@ -77,7 +83,7 @@ func Survey(ctx context.Context, file io.Reader, options Options) (Layout, error
 			return Layout{}, err
 		}
 		row, err := rows.Next()
-		if errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) || err != nil && partial && layout.Rows > 0 {
 			break
 		} else if err != nil {
 			return Layout{}, err

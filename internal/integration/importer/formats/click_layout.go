@@ -1,0 +1,136 @@
+package formats
+
+import (
+	"errors"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"hopline/internal/click"
+)
+
+// Kind says what a file's rows are. The values are part of the public API.
+type Kind string
+
+// The kinds.
+const (
+	Links  Kind = "LINKS"
+	Clicks Kind = "CLICKS"
+)
+
+// The fields of a click, beside its code, short URL and domain, and one for each dimension that is not derived.
+const (
+	fieldAt          Field = "at"
+	fieldReferrer    Field = "referrer"
+	fieldUserAgent   Field = "userAgent"
+	fieldBot         Field = "bot"
+	fieldAddress     Field = "address"
+	fieldDestination Field = "destination"
+	fieldLocation    Field = "location"
+	fieldType        Field = "type"
+)
+
+type clickField struct {
+	field Field
+	// names are as in [fields].
+	names string
+}
+
+var clickFields = func() []clickField {
+	all := []clickField{
+		{fieldAt, "at clicktime date"},
+		{fieldCode, "code shortcode"},
+		{fieldShortURL, "shorturl visitedurl"},
+		{fieldDomain, "domain"},
+		{fieldReferrer, "referrer referer"},
+		{fieldUserAgent, "useragent"},
+		{fieldBot, "bot potentialbot"},
+		{fieldAddress, "ipaddress remoteaddr ip"},
+		{fieldDestination, "redirecturl"},
+		{fieldLocation, "visitlocation"},
+		{fieldType, "type"},
+	}
+	for d := range labelled.All {
+		names := normaliseName(d.Describe().Column)
+		if d == click.Country {
+			names = "countrycode " + names
+		}
+		all = append(all, clickField{fieldOf(d), names})
+	}
+	return all
+}()
+
+// labelled has the dimensions that a file can give as the APIs show them.
+const labelled = click.EveryDimension &^ click.Derived &^ (1 << click.Referrer)
+
+func fieldOf(d click.Dimension) Field { return Field(d.Describe().Column) }
+
+var clickProducts = []product{
+	{format: Hopline, signatures: []string{"at code bot referrer", "at shorturl bot referrer"}},
+	{format: Shlink, signatures: []string{"date referer useragent", "date referer potentialbot", "date referer visitedurl"}},
+	{format: YOURLS, signatures: []string{"clicktime shorturl"}, names: map[Field]string{fieldCode: "shorturl"}},
+	{format: Generic, signatures: []string{""}},
+}
+
+// Fields returns every field that a column of such a file can be mapped to.
+func (k Kind) Fields() (all []Field) {
+	if k != Clicks {
+		return Fields()
+	}
+	for _, f := range clickFields {
+		all = append(all, f.field)
+	}
+	return all
+}
+
+// isBareYOURLSLog is [mapper.isBareYOURLSTable] for the table of clicks: a number, a time, and five more cells.
+func (m *mapper) isBareYOURLSLog() bool {
+	if len(m.columns) < 7 || m.columns[1] != "Column 2" {
+		return false
+	}
+	_, notCount := parseCount(m.columnInfo[0].first)
+	_, notDate := dateParser{order: DayFirst, zone: time.UTC}.parse(m.columnInfo[1].first)
+	_, notAddress := netip.ParseAddr(m.columnInfo[5].first)
+	return notCount == nil && (notDate == nil || numericDate.MatchString(m.columnInfo[1].first)) &&
+		(notAddress == nil || strings.HasPrefix(m.columnInfo[5].first, pseudonymPrefix))
+}
+
+// kind goes by the columns. A whole database of YOURLS has both its tables, and its links are needed first.
+func (m *mapper) kind() Kind {
+	if recognise(clickProducts, m.normalised).format == Generic || recognise(products, m.normalised).format == YOURLS {
+		return Links
+	}
+	return Clicks
+}
+
+// mapClickColumns is the rest of [Layout.mapColumns] for a file of clicks.
+func (p *Layout) mapClickColumns(m *mapper) error {
+	product := recognise(clickProducts, m.normalised)
+	for _, f := range clickFields {
+		m.chooseByName(f.field, product.names[f.field])
+	}
+	p.Format, p.Mapping = product.format, nil
+	for _, f := range clickFields {
+		m.chooseByName(f.field, f.names)
+		if index, ok := m.chosen[f.field]; ok && index >= 0 {
+			p.Mapping = append(p.Mapping, Column{Field: f.field, Name: p.Columns[index]})
+		}
+	}
+	switch {
+	case len(m.problems) > 0:
+	case p.column(fieldAt) < 0 || p.column(fieldReferrer) < 0:
+		m.refuse("A file of clicks needs the columns of their times and referrers, by which a click is known again. Its columns are: %s.", listed(p.Columns))
+	case p.column(fieldCode) < 0 && p.column(fieldShortURL) < 0:
+		m.refuse("No column says which link was clicked. Add one named shortCode, or choose it in the mapping. Its columns are: %s.", listed(p.Columns))
+	}
+	return errors.Join(m.problems...)
+}
+
+// HasAddresses reports whether the file is one of clicks with their visitors' IP addresses.
+func (p *Layout) HasAddresses() bool { return p.Kind == Clicks && p.column(fieldAddress) >= 0 }
+
+// followsFromOthers reports whether a column of clicks says nothing that the imported ones do not.
+func followsFromOthers(column string) bool {
+	return slices.Contains([]string{"clickid", "linkid", "externalid", "site", "channel"}, normaliseName(column))
+}
