@@ -1,0 +1,321 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"golang.org/x/text/encoding/unicode"
+
+	"hopline/internal/auth"
+	"hopline/internal/click"
+	"hopline/internal/click/ledger"
+	"hopline/internal/click/stats"
+	"hopline/internal/integration/exporter"
+	"hopline/internal/link"
+	"hopline/internal/link/store"
+	"hopline/internal/platform/fault"
+	"hopline/internal/platform/paging"
+)
+
+const day = 24 * time.Hour
+
+func TestClicksOfEachFormatCountOnce(t *testing.T) {
+	t.Parallel()
+	files := []string{"yourls-log.csv", "shlink-visits.csv", "shlink-visits.json"}
+	for _, first := range files {
+		t.Run(first, func(t *testing.T) {
+			s := newClickSite(t)
+			s.withLinks(10, "docs")
+			uploaded := s.upload(sample(t, first))
+			assert.Equal(t, Clicks, uploaded.Kind)
+			assert.Equal(t, Counts{Created: 4}, s.finish(s.start(uploaded.ID, Settings{DryRun: true})).Counts)
+			assert.Zero(t, s.clicks())
+			assert.Equal(t, Counts{Created: 4}, s.finish(s.start(uploaded.ID, Settings{})).Counts)
+			assert.Empty(t, s.problems(uploaded.ID))
+			assert.Equal(t, slices.Repeat([]string{"https://hop.example/docs"}, 4), s.result(uploaded.ID, "hoplineUrl"))
+
+			for _, again := range files {
+				assert.Equal(t, Counts{Unchanged: 4}, s.imported(sample(t, again), Settings{}).Counts, again)
+			}
+			r := s.report(stats.Filter{})
+			assert.Equal(t, []int64{3, 1, 2, 1}, []int64{r.Clicks, r.BotClicks, r.UniqueVisitors, r.ClickedLinks})
+			assert.Equal(t, map[string]int64{"GB": 3}, s.breakdown(click.Country))
+			assert.Equal(t, map[string]int64{"Chrome": 3}, s.breakdown(click.Browser))
+			assert.Equal(t, map[string]int64{"search": 1, "direct": 2}, s.breakdown(click.Channel))
+			assert.EqualValues(t, 1, s.report(stats.Filter{Referrer: "google.com"}).Clicks)
+			if strings.HasPrefix(first, "shlink") {
+				assert.EqualValues(t, 2, s.breakdown(click.City)["London, GB"])
+				assert.EqualValues(t, 1, s.breakdown(click.UTMSource)["news"])
+			}
+
+			assert.EqualValues(t, 6, s.link("docs").ImportedClicks, "the other product's total had the bot too")
+			s.withLinks(12, "docs")
+			assert.EqualValues(t, 8, s.link("docs").ImportedClicks)
+			s.withLinks(2, "docs")
+			assert.Zero(t, s.link("docs").ImportedClicks)
+			assert.Zero(t, s.link("docs").Spent)
+		})
+	}
+}
+
+func TestHoplinesOwnClicksArriveWhole(t *testing.T) {
+	t.Parallel()
+	from := newClickSite(t)
+	from.withLinks(5, "docs")
+	_, err := from.links.Update(t.Context(), from.caller, from.link("docs").ID, link.Edit{Alias: link.Set("manual")})
+	require.NoError(t, err)
+	full := click.Click{At: from.now().UnixMilli() - 1234, Alias: "manual"}
+	for d := range click.Dimensions {
+		full.Traits[d] = "=" + d.Describe().Name
+	}
+	full.Traits[click.Source], full.Traits[click.Referrer] = click.Scanned, "192.0.2.1"
+	for _, c := range []click.Click{full, full, {At: full.At + 1}, {At: full.At + 2, Bot: true, Traits: click.Traits{click.Referrer: "(direct)"}}} {
+		from.click("docs", c)
+	}
+
+	for _, format := range []exporter.Format{exporter.CSV, exporter.JSONLines} {
+		file := from.exportClicks(format)
+		assert.Equal(t, Counts{Unchanged: 4}, from.imported(file, Settings{}).Counts)
+
+		to := newClickSite(t)
+		to.imported("codes,url,clicks\ndocs|manual,https://example.com/,8\n", Settings{})
+		done := to.imported(file, Settings{})
+		assert.Equal(t, Counts{Created: 4}, done.Counts)
+		assert.Empty(t, done.Remarks)
+		assert.Equal(t, file, to.exportClicks(format))
+		assert.EqualValues(t, 5, to.link("docs").ImportedClicks, "Hopline's total had no bot")
+	}
+	assert.EqualValues(t, 5, from.link("docs").ImportedClicks)
+}
+
+func TestClicksAreAddedOnce(t *testing.T) {
+	t.Parallel()
+	s, ctx := newClickSite(t), t.Context()
+
+	s.step("from a longer file, with equal rows in many batches", func(t *testing.T, s *site) {
+		s.withLinks(0, "equal")
+		assert.Equal(t, Counts{Created: 11}, s.imported(visits("equal", s.before(11, 0, day)...), Settings{}).Counts)
+		longer := visits("equal", s.before(19, 0, day)...)
+		assert.Equal(t, Counts{Created: 8, Unchanged: 11}, s.imported(longer, Settings{DryRun: true}).Counts)
+		assert.Equal(t, Counts{Created: 8, Unchanged: 11}, s.imported(longer, Settings{}).Counts)
+		assert.EqualValues(t, 19, s.clicks())
+	})
+
+	s.step("by a worker that dies before it has saved a batch's outcomes", func(t *testing.T, s *site) {
+		s.withLinks(30, "killed")
+		s.imported(visits("killed", s.before(10, 0, day)...), Settings{})
+		id := s.start(s.upload(visits("killed", s.before(22, 0, day)...)).ID, Settings{})
+		batches := 0
+		s.onRecheck(func() error {
+			if batches++; batches == 3 {
+				return errStopped
+			}
+			return nil
+		})
+		claimed, err := s.claim(ctx, "")
+		require.NoError(t, err)
+		require.ErrorIs(t, s.run(ctx, claimed), errStopped)
+		require.NoError(t, s.set(ctx, id, bson.M{"counts": Counts{Unchanged: 8}}))
+		s.clock.Advance(claimTTL)
+		assert.Equal(t, Counts{Created: 12, Unchanged: 10}, s.finish(id).Counts)
+		assert.EqualValues(t, 22, s.clicks())
+		assert.EqualValues(t, 8, s.link("killed").ImportedClicks)
+	})
+
+	s.step("by two imports at once", func(t *testing.T, s *site) {
+		s.withLinks(0, "one", "two")
+		times := s.before(10, time.Hour, day)
+		var workers sync.WaitGroup
+		var runs []*storedImport
+		for _, file := range []string{visits("one", times...) + visits("two", times...), visits("two", times...) + visits("one", times...)} {
+			s.start(s.upload(file).ID, Settings{})
+			claimed, err := s.claim(ctx, "")
+			require.NoError(t, err)
+			runs = append(runs, claimed)
+		}
+		for _, run := range runs {
+			workers.Go(func() { s.runClaimed(ctx, run) })
+		}
+		workers.Wait()
+		assert.EqualValues(t, 20, runs[0].Counts.Created+runs[1].Counts.Created)
+		assert.EqualValues(t, 20, s.clicks())
+	})
+
+	s.step("after they have been summarised, merged and expired", func(t *testing.T, s *site) {
+		s.withLinks(0, "old")
+		s.click("old", click.Click{At: s.now().UnixMilli()})
+		feed, err := s.analytics().Feed(ctx, s.caller, stats.FeedQuery{First: 10})
+		require.NoError(t, err)
+		file := visits("old", s.before(20, 50*day, day)...) + visits("old", s.before(3, time.Second, 900*day+time.Minute)...)
+		done := s.imported(file, Settings{})
+		assert.Equal(t, []string{oldClicksRemark}, done.Remarks)
+		s.maintain()
+		assert.Equal(t, map[string]int64{"FR": 23, click.Unknown: 1}, s.breakdown(click.Country))
+
+		more := file + visits("old", s.before(1, 0, 900*day+time.Hour+time.Minute)...) + visits("old", s.before(1, 0, 1200*day)...)
+		assert.Equal(t, Counts{Created: 2, Unchanged: 23}, s.imported(more, Settings{}).Counts)
+		assert.Equal(t, Counts{Unchanged: 25}, s.imported(more, Settings{}).Counts)
+		s.maintain()
+		assert.Equal(t, Counts{Unchanged: 25}, s.imported(more, Settings{}).Counts)
+		assert.EqualValues(t, 26, s.clicks())
+
+		s.click("old", click.Click{At: s.now().UnixMilli()})
+		feed, err = s.analytics().Feed(ctx, s.caller, stats.FeedQuery{First: 10, After: feed.EndCursor})
+		require.NoError(t, err, "a partner's cursor outlives the imported clicks that follow it")
+		assert.Len(t, feed.Entries, 1, "and gets none of those that are left")
+	})
+
+	s.step("when their link moves before old ones have expired", func(t *testing.T, s *site) {
+		s.withLinks(0, "moving", "staying")
+		s.imported(visits("staying", s.before(2, day, 500*day)...), Settings{})
+		s.maintain()
+		file := visits("moving", s.before(12, 100*day, day)...)
+		s.imported(file, Settings{})
+		old, target := s.caller, newCaller()
+		_, err := s.links.Rewrite(ctx, []link.ID{s.link("moving").ID}, store.RewriteOptions{Caller: old, Alter: func(d *store.Document, now time.Time) error {
+			d.Move(target.Workspace, now)
+			return nil
+		}})
+		require.NoError(t, errors.Join(err, s.ledger.MoveClicks(ctx)))
+		assert.Equal(t, Counts{Skipped: 12}, s.imported(file, Settings{}).Counts)
+		s.maintain()
+		assert.EqualValues(t, 2, s.clicks())
+		s.caller = target
+		assert.Equal(t, Counts{Unchanged: 12}, s.imported(file, Settings{}).Counts)
+		assert.EqualValues(t, 12, s.clicks())
+	})
+}
+
+func TestYearsOfClicksAreSummarisedOutsideTheFold(t *testing.T) {
+	t.Parallel()
+	s, ctx := newClickSite(t), t.Context()
+	s.batchRows, s.batchClicks, s.ledger.Sizes.Chunk, s.ledger.Sizes.Block, s.ledger.Retention = 500, 1000, 300, 1000, 0
+	s.withLinks(0, "docs")
+	times := s.before(1300, 50*time.Minute, day)
+	slices.Reverse(times)
+	s.imported(visits("docs", times...), Settings{})
+	s.click("docs", click.Click{At: s.now().UnixMilli()})
+	summarised := func() int64 {
+		heads, err := s.ledger.Heads(ctx, []ledger.Stream{ledger.OfWorkspace(s.caller.Workspace)})
+		require.NoError(t, err)
+		return heads[ledger.OfWorkspace(s.caller.Workspace)].Summarised
+	}
+	assert.Zero(t, summarised())
+	assert.EqualValues(t, 1301, s.clicks())
+	s.maintain()
+	assert.EqualValues(t, 1300, summarised())
+	assert.EqualValues(t, 1301, s.clicks())
+	for range 8 {
+		s.click("docs", click.Click{At: s.now().UnixMilli()})
+	}
+	assert.Greater(t, summarised(), int64(1300), "the fold has the stream back")
+}
+
+func TestRowsOfClicksThatAreLeftOut(t *testing.T) {
+	t.Parallel()
+	s := newClickSite(t)
+	s.withLinks(0, "docs", "trashed")
+	require.NoError(t, s.links.Delete(t.Context(), s.caller, s.link("trashed").ID, nil))
+	s.create(newCaller(), "docs/foreign", link.Input{Settings: link.Settings{URL: "https://example.com/"}})
+	done := s.imported(`Date,Potential bot,User agent,Referer,Country,Visited URL,Type
+2026-05-01T10:00:00Z,Potential bot,curl/8,,Türkiye,https://s.test/DOCS,valid_short_url
+2026-05-01T10:00:01Z,,,,Atlantis,https://s.test/shlink/docs,imported
+2026-05-01T10:00:00Z,,,,,https://s.test/trashed,
+2026-05-01T10:00:00Z,,,,,https://s.test/docs/foreign,
+2026-05-01T10:00:00Z,,,,,https://s.test/docs,regular_404
+2026-05-01T10:00:00Z,,,,,Unknown,
+2026-06-01T13:00:00Z,,,,,https://s.test/docs,
+1970-01-01T00:00:01Z,,,,,https://s.test/docs,
+yesterday,perhaps,,,,https://s.test/docs,
+2026-05-01T10:00:00Z,,
+`, Settings{})
+	assert.Equal(t, Counts{Created: 2, Skipped: 3, Failed: 5}, done.Counts)
+	assert.Equal(t, []string{
+		"3 CREATED", "4 SKIPPED NOT_FOUND", "5 SKIPPED NOT_FOUND", "6 SKIPPED",
+		"7 FAILED INVALID", "8 FAILED INVALID", "9 FAILED INVALID", "10 FAILED INVALID", "10 FAILED INVALID", "11 FAILED INVALID",
+	}, s.problems(done.ID))
+	assert.Contains(t, done.Remarks[0], "has not verified s.test")
+
+	id := s.upload(visits("docs", s.before(3, 0, day)...)).ID
+	for field, settings := range map[string]Settings{"tags": {Tags: []string{"old"}}, "mapping": {Mapping: []Assignment{{Field: "referrer"}}}} {
+		_, err := s.Start(t.Context(), s.caller, id, settings)
+		refused(t, err, fault.Invalid, field)
+	}
+	s.maxClicks = 2
+	_, err := s.Start(t.Context(), s.caller, id, Settings{})
+	refused(t, err, fault.LimitExceeded, "file")
+}
+
+func TestImportingClicksNeedsMoreScopes(t *testing.T) {
+	t.Parallel()
+	s, ctx := newClickSite(t), t.Context()
+	s.withLinks(0, "docs")
+	file := visits("docs", s.before(10, time.Hour, day)...)
+	id := s.upload(file).ID
+	creator, reader := s.with(auth.CreateLinks, auth.ReadLinks, auth.ChangeLinks), s.with(auth.CreateLinks, auth.ReadLinks, auth.ReadStats)
+	for _, caller := range []auth.Caller{creator, reader} {
+		_, err := s.Upload(ctx, caller, "visits.jsonl", "", strings.NewReader(file))
+		assert.Equal(t, fault.Forbidden, fault.CodeOf(err))
+	}
+	_, err := s.Start(ctx, reader, id, Settings{})
+	assert.Equal(t, fault.Forbidden, fault.CodeOf(err))
+	_, err = s.Get(ctx, creator, id)
+	assert.Equal(t, fault.NotFound, fault.CodeOf(err), "its preview shows clicks")
+	page, err := s.List(ctx, creator, paging.Request{First: 10})
+	require.NoError(t, err)
+	assert.Len(t, page.Items, 1)
+
+	s.opts.Recheck = func(_ context.Context, _ auth.WorkspaceID, _ string, _ time.Time, scopes ...auth.Scope) error {
+		if s.clicks() > 0 && slices.Contains(scopes, auth.ChangeLinks) {
+			return reader.Require(auth.ChangeLinks)
+		}
+		return nil
+	}
+	assert.Equal(t, Failed, s.finish(s.start(id, Settings{})).Status)
+	assert.EqualValues(t, s.batchClicks, s.clicks())
+}
+
+func TestNoVisitorsAddressIsStored(t *testing.T) {
+	t.Parallel()
+	s, log := newClickSite(t), sample(t, "yourls-log.csv")
+	s.withLinks(0, "docs")
+	const (
+		header = `[{"type":"header","version":"5.2.1"},{"type":"table","name":"yourls","data":[`
+		row    = `{"click_id":"9","click_time":"2026-05-09 10:00:00","shorturl":"docs","referrer":"http:\/\/192.0.2.1\/","user_agent":"Firefox/99","ip_address":"203.0.113.7","country_code":"US"}`
+		urlRow = `{"keyword":"router","url":"https://example.com/?ip=192.0.2.99","title":"","timestamp":"2026-05-01 10:00:00","ip":"","clicks":"3"},` + "\n"
+	)
+	long := strings.Repeat(log, 300)
+	for name, test := range map[string]struct {
+		file string
+		kind Kind
+	}{
+		"across blocks":     {long, Clicks},
+		"a broken row":      {"click_id,click_time,shorturl,referrer,user_agent,ip_address,country_code\n" + log + `5,"cut, 203.0.113.7:443`, Clicks},
+		"another encoding":  {strings.Replace(log, "direct", "caf\xe9", 1), Clicks},
+		"JSON":              {header + row + "]}]", Clicks},
+		"after many links":  {header + strings.Repeat(urlRow, 1000) + row + "]}]", Links},
+		"beside some links": {header + urlRow + row + "]}]", Links},
+	} {
+		assert.Equal(t, test.kind, s.upload(test.file).Kind, name)
+	}
+	assert.Equal(t, Counts{Created: 1}, s.imported(header+row+"]}]", Settings{}).Counts)
+	assert.Contains(t, s.exportClicks(exporter.CSV), ",192.0.2.1,", "a referrer is no visitor")
+	stored := s.stored()
+	for _, address := range []string{"203.0.113", "2001:db8", "198.51.100"} {
+		assert.False(t, strings.Contains(stored, address), address)
+	}
+	assert.True(t, strings.Contains(stored, "?ip=192.0.2.99"), "a destination stays as it is")
+
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(log)
+	require.NoError(t, err)
+	_, err = s.Upload(t.Context(), s.caller, "log.txt", "", strings.NewReader(wide))
+	assert.ErrorContains(t, err, "IP addresses")
+}
