@@ -21,7 +21,7 @@ func (svc *Service) ExportClicks(ctx context.Context, caller auth.Caller, w io.W
 	if err != nil {
 		return err
 	}
-	query := stats.FeedQuery{Link: q.Link, Tag: q.Tag, First: stats.MaxFeedPage}
+	query := stats.FeedQuery{Link: q.Link, Tag: q.Tag, First: stats.MaxFeedPage, Imported: true}
 	for {
 		page, err := svc.feed(ctx, caller, query)
 		if err != nil {

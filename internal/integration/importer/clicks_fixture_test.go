@@ -77,7 +77,8 @@ func (s *site) analytics() *stats.Analytics { return stats.New(s.ledger, s.links
 func (s *site) report(filter stats.Filter) *stats.Report {
 	s.t.Helper()
 	r, err := s.analytics().Workspace(s.t.Context(), s.caller, stats.Query{
-		From: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC), Filter: filter, Want: stats.Want{Breakdowns: click.EveryDimension, Visitors: true, ClickedLinks: true},
+		From: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC), TimeZone: "UTC", Filter: filter,
+		Want: stats.Want{Breakdowns: click.EveryDimension, Visitors: true, ClickedLinks: true},
 	})
 	require.NoError(s.t, err)
 	return r

@@ -25,7 +25,7 @@ import (
 	"hopline/internal/platform/paging"
 )
 
-const day = 24 * time.Hour
+const oneDay = 24 * time.Hour
 
 func TestClicksOfEachFormatCountOnce(t *testing.T) {
 	t.Parallel()
@@ -102,8 +102,8 @@ func TestClicksAreAddedOnce(t *testing.T) {
 
 	s.step("from a longer file, with equal rows in many batches", func(t *testing.T, s *site) {
 		s.withLinks(0, "equal")
-		assert.Equal(t, Counts{Created: 11}, s.imported(visits("equal", s.before(11, 0, day)...), Settings{}).Counts)
-		longer := visits("equal", s.before(19, 0, day)...)
+		assert.Equal(t, Counts{Created: 11}, s.imported(visits("equal", s.before(11, 0, oneDay)...), Settings{}).Counts)
+		longer := visits("equal", s.before(19, 0, oneDay)...)
 		assert.Equal(t, Counts{Created: 8, Unchanged: 11}, s.imported(longer, Settings{DryRun: true}).Counts)
 		assert.Equal(t, Counts{Created: 8, Unchanged: 11}, s.imported(longer, Settings{}).Counts)
 		assert.EqualValues(t, 19, s.clicks())
@@ -111,8 +111,8 @@ func TestClicksAreAddedOnce(t *testing.T) {
 
 	s.step("by a worker that dies before it has saved a batch's outcomes", func(t *testing.T, s *site) {
 		s.withLinks(30, "killed")
-		s.imported(visits("killed", s.before(10, 0, day)...), Settings{})
-		id := s.start(s.upload(visits("killed", s.before(22, 0, day)...)).ID, Settings{})
+		s.imported(visits("killed", s.before(10, 0, oneDay)...), Settings{})
+		id := s.start(s.upload(visits("killed", s.before(22, 0, oneDay)...)).ID, Settings{})
 		batches := 0
 		s.onRecheck(func() error {
 			if batches++; batches == 3 {
@@ -132,7 +132,7 @@ func TestClicksAreAddedOnce(t *testing.T) {
 
 	s.step("by two imports at once", func(t *testing.T, s *site) {
 		s.withLinks(0, "one", "two")
-		times := s.before(10, time.Hour, day)
+		times := s.before(10, time.Hour, oneDay)
 		var workers sync.WaitGroup
 		var runs []*storedImport
 		for _, file := range []string{visits("one", times...) + visits("two", times...), visits("two", times...) + visits("one", times...)} {
@@ -154,13 +154,13 @@ func TestClicksAreAddedOnce(t *testing.T) {
 		s.click("old", click.Click{At: s.now().UnixMilli()})
 		feed, err := s.analytics().Feed(ctx, s.caller, stats.FeedQuery{First: 10})
 		require.NoError(t, err)
-		file := visits("old", s.before(20, 50*day, day)...) + visits("old", s.before(3, time.Second, 900*day+time.Minute)...)
+		file := visits("old", s.before(20, 50*oneDay, oneDay)...) + visits("old", s.before(3, time.Second, 900*oneDay+time.Minute)...)
 		done := s.imported(file, Settings{})
 		assert.Equal(t, []string{oldClicksRemark}, done.Remarks)
 		s.maintain()
 		assert.Equal(t, map[string]int64{"FR": 23, click.Unknown: 1}, s.breakdown(click.Country))
 
-		more := file + visits("old", s.before(1, 0, 900*day+time.Hour+time.Minute)...) + visits("old", s.before(1, 0, 1200*day)...)
+		more := file + visits("old", s.before(1, 0, 900*oneDay+time.Hour+time.Minute)...) + visits("old", s.before(1, 0, 1200*oneDay)...)
 		assert.Equal(t, Counts{Created: 2, Unchanged: 23}, s.imported(more, Settings{}).Counts)
 		assert.Equal(t, Counts{Unchanged: 25}, s.imported(more, Settings{}).Counts)
 		s.maintain()
@@ -175,9 +175,9 @@ func TestClicksAreAddedOnce(t *testing.T) {
 
 	s.step("when their link moves before old ones have expired", func(t *testing.T, s *site) {
 		s.withLinks(0, "moving", "staying")
-		s.imported(visits("staying", s.before(2, day, 500*day)...), Settings{})
+		s.imported(visits("staying", s.before(2, oneDay, 500*oneDay)...), Settings{})
 		s.maintain()
-		file := visits("moving", s.before(12, 100*day, day)...)
+		file := visits("moving", s.before(12, 100*oneDay, oneDay)...)
 		s.imported(file, Settings{})
 		old, target := s.caller, newCaller()
 		_, err := s.links.Rewrite(ctx, []link.ID{s.link("moving").ID}, store.RewriteOptions{Caller: old, Alter: func(d *store.Document, now time.Time) error {
@@ -199,7 +199,7 @@ func TestYearsOfClicksAreSummarisedOutsideTheFold(t *testing.T) {
 	s, ctx := newClickSite(t), t.Context()
 	s.batchRows, s.batchClicks, s.ledger.Sizes.Chunk, s.ledger.Sizes.Block, s.ledger.Retention = 500, 1000, 300, 1000, 0
 	s.withLinks(0, "docs")
-	times := s.before(1300, 50*time.Minute, day)
+	times := s.before(1300, 50*time.Minute, oneDay)
 	slices.Reverse(times)
 	s.imported(visits("docs", times...), Settings{})
 	s.click("docs", click.Click{At: s.now().UnixMilli()})
@@ -244,7 +244,7 @@ yesterday,perhaps,,,,https://s.test/docs,
 	}, s.problems(done.ID))
 	assert.Contains(t, done.Remarks[0], "has not verified s.test")
 
-	id := s.upload(visits("docs", s.before(3, 0, day)...)).ID
+	id := s.upload(visits("docs", s.before(3, 0, oneDay)...)).ID
 	for field, settings := range map[string]Settings{"tags": {Tags: []string{"old"}}, "mapping": {Mapping: []Assignment{{Field: "referrer"}}}} {
 		_, err := s.Start(t.Context(), s.caller, id, settings)
 		refused(t, err, fault.Invalid, field)
@@ -258,7 +258,7 @@ func TestImportingClicksNeedsMoreScopes(t *testing.T) {
 	t.Parallel()
 	s, ctx := newClickSite(t), t.Context()
 	s.withLinks(0, "docs")
-	file := visits("docs", s.before(10, time.Hour, day)...)
+	file := visits("docs", s.before(10, time.Hour, oneDay)...)
 	id := s.upload(file).ID
 	creator, reader := s.with(auth.CreateLinks, auth.ReadLinks, auth.ChangeLinks), s.with(auth.CreateLinks, auth.ReadLinks, auth.ReadStats)
 	for _, caller := range []auth.Caller{creator, reader} {
@@ -273,8 +273,9 @@ func TestImportingClicksNeedsMoreScopes(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, page.Items, 1)
 
+	checks := 0
 	s.opts.Recheck = func(_ context.Context, _ auth.WorkspaceID, _ string, _ time.Time, scopes ...auth.Scope) error {
-		if s.clicks() > 0 && slices.Contains(scopes, auth.ChangeLinks) {
+		if checks++; checks > 1 && slices.Contains(scopes, auth.ChangeLinks) {
 			return reader.Require(auth.ChangeLinks)
 		}
 		return nil
