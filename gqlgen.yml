@@ -187,6 +187,7 @@ models:
   # As maps, these tell null from absent, and go to the core by the names of their fields.
   CreateLinkInput: &byName { model: "map[string]interface{}" }
   UpdateLinkInput: *byName
+  UpsertLinkInput: *byName
   UpdateDomainInput:
     fields:
       rootUrl: &omittable { omittable: true }

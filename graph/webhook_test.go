@@ -31,6 +31,9 @@ func TestAWebhookIsMadeChangedTestedAndDeleted(t *testing.T) {
 
 	assert.JSONEq(t, `{"webhook": {"description": "Shop", "enabled": false, "disabledReason": "MANUAL", "events": [`+events+`]}}`,
 		a.change(`updateWebhook(id: `+id+`, input: {enabled: false}) { webhook { description enabled disabledReason events } }`))
+	for _, step := range [][2]string{{`tag: "shop"`, `"shop"`}, {`description: "Kept"`, `"shop"`}, {`tag: null`, `null`}} {
+		assert.JSONEq(t, `{"webhook": {"tag": `+step[1]+`}}`, a.change(`updateWebhook(id: `+id+`, input: {`+step[0]+`}) { webhook { tag } }`))
+	}
 	a.change(`deleteWebhook(id: ` + id + `) { deletedId }`)
 	assert.Equal(t, "null", a.read(`webhook(id: `+id+`) { id }`))
 }

@@ -9,7 +9,7 @@ import (
 // uncharged matches the mutations that must always work, and then those of links and conversions,
 // which charge a quota themselves.
 var uncharged = regexp.MustCompile(`^(delete|erase|remove|revoke|cancel|leave|sign|refresh)|Password` +
-	`|^(create|update|recover|restore|report)Links?$|^(promoteVariant|renameTag|recordConversion)$`)
+	`|^(create|update|upsert|recover|restore|report)Links?$|^(promoteVariant|renameTag|recordConversion)$`)
 
 // countsAsEdit reports whether a mutation uses up one of the caller's edits, since it may store a
 // document or an entry in the audit log. A caller who could change nothing cannot use up the edits of others.

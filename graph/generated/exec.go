@@ -116,6 +116,8 @@ type LinkConnectionResolver interface {
 type MutationResolver interface {
 	CreateLink(ctx context.Context, input map[string]any, idempotencyKey *string) (*LinkPayload, error)
 	CreateLinks(ctx context.Context, inputs []map[string]any, idempotencyKey *string) (*CreateLinksPayload, error)
+	UpsertLink(ctx context.Context, input map[string]any) (*UpsertLinkPayload, error)
+	UpsertLinks(ctx context.Context, inputs []map[string]any) (*UpsertLinksPayload, error)
 	UpdateLink(ctx context.Context, id string, input map[string]any, expectedRevision *int) (*LinkPayload, error)
 	DeleteLink(ctx context.Context, id string) (*DeletePayload, error)
 	UpdateLinks(ctx context.Context, ids []string, input map[string]any, addTags []string, removeTags []string) (*UpdateLinksPayload, error)
@@ -347,6 +349,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("UpdateDomainInput", ec.unmarshalInputUpdateDomainInput),
 			graphql.NewInputUnmarshaler("UpdateLinkInput", ec.unmarshalInputUpdateLinkInput),
 			graphql.NewInputUnmarshaler("UpdateWebhookInput", ec.unmarshalInputUpdateWebhookInput),
+			graphql.NewInputUnmarshaler("UpsertLinkInput", ec.unmarshalInputUpsertLinkInput),
 			graphql.NewInputUnmarshaler("UtmInput", ec.unmarshalInputUtmInput),
 			graphql.NewInputUnmarshaler("VariantInput", ec.unmarshalInputVariantInput),
 			graphql.NewInputUnmarshaler("VisitorInput", ec.unmarshalInputVisitorInput),
@@ -903,6 +906,21 @@ type Mutation {
     "Makes a retry safe: for 24 hours, the same caller, key and inputs get the same links."
     idempotencyKey: String
   ): CreateLinksPayload!
+
+  """
+  Changes the link that has this ` + "`" + `externalId` + "`" + `, or makes one if none outside the trash has it. It is safe to repeat, also at the
+  same time. If several links have the id, the answer is CONFLICT. It needs the scopes to create, change and read links.
+  """
+  upsertLink(
+    "The link as it should be."
+    input: UpsertLinkInput!
+  ): UpsertLinkPayload!
+
+  "` + "`" + `upsertLink` + "`" + ` for up to 1,000 links. One result per input, in order; a bad item does not stop the rest."
+  upsertLinks(
+    "The links as they should be. Inputs with one ` + "`" + `externalId` + "`" + ` are merged in order."
+    inputs: [UpsertLinkInput!]!
+  ): UpsertLinksPayload!
 
   "Changes a link, with every check that creating one has."
   updateLink(
@@ -1816,6 +1834,62 @@ input CreateLinkInput {
   fetchTitle: Boolean! = false
 }
 
+"The link that an external id stands for. Of one that exists, an absent field is kept, and null clears a setting."
+input UpsertLinkInput {
+  "The caller's own reference, by which the link is found."
+  externalId: String!
+  "The destination, as in ` + "`" + `CreateLinkInput` + "`" + `."
+  url: String!
+  "Becomes the link's code. Omitted: a new link gets a generated one."
+  alias: String
+  "The domain of a new link. One that exists must be on it."
+  domain: String
+  "How the code of a new link is generated."
+  codeStyle: CodeStyle
+  "Path segments put before the generated code of a new link."
+  prefix: String
+  "A name for people to know it by, of up to 500 characters."
+  title: String
+  "Up to 50 labels of up to 64 characters."
+  tags: [String!]
+  "The caller's own data, up to 4 KB."
+  metadata: JSON
+  "The HTTP status of the redirect."
+  redirectType: RedirectType
+  "When it starts to redirect."
+  startsAt: DateTime
+  "When it stops redirecting. Null: never. Omitted: a new link gets the installation's default lifetime."
+  expiresAt: DateTime
+  "How many redirects it gives, exactly."
+  maxClicks: Int
+  "Where a visit goes while the link is expired, used up or disabled. It is checked like ` + "`" + `url` + "`" + `."
+  fallbackUrl: String
+  "Also use ` + "`" + `fallbackUrl` + "`" + ` while the link is ` + "`" + `broken` + "`" + `."
+  fallbackWhenBroken: Boolean
+  "Up to 50 routing rules, in the order in which they are tried."
+  rules: [RuleInput!]
+  "Destinations for iOS and Android."
+  deepLinks: DeepLinksInput
+  "A split between 2 to 10 destinations, which take the place of ` + "`" + `url` + "`" + `."
+  variants: [VariantInput!]
+  "Parameters to add to the destination that a visitor gets."
+  utm: UtmInput
+  "The name of a template that fills the fields that ` + "`" + `utm` + "`" + ` leaves out."
+  utmTemplate: String
+  "Add the query of the visited short URL to the destination."
+  forwardQuery: Boolean
+  "Whether the rest of the visited path is added to the destination's, so that ` + "`" + `/docs/a/b` + "`" + ` leads to its ` + "`" + `/a/b` + "`" + `."
+  forwardPath: Boolean
+  "Give each visitor's destination a click id in ` + "`" + `hl_click` + "`" + `, for ` + "`" + `recordConversion` + "`" + `."
+  trackConversions: Boolean
+  "What visitors must give before they see the destination. Only its hash is kept."
+  password: String
+  "What preview crawlers get in place of the redirect."
+  card: SocialCardInput
+  "Have the title of a new link's page fetched in the background, unless ` + "`" + `title` + "`" + ` is given."
+  fetchTitle: Boolean
+}
+
 "An absent field is kept; null clears it. Null for ` + "`" + `url` + "`" + `, ` + "`" + `alias` + "`" + `, ` + "`" + `redirectType` + "`" + `, ` + "`" + `fallbackWhenBroken` + "`" + ` or ` + "`" + `disabled` + "`" + ` is INVALID."
 input UpdateLinkInput {
   "The new destination."
@@ -1884,6 +1958,34 @@ type LinkPayload {
 type CreateLinksPayload {
   "One result per input, in order. Empty when there are ` + "`" + `userErrors` + "`" + `."
   results: [LinkPayload!]!
+  "Mistakes in the call as a whole, such as too many inputs. Each result holds its own."
+  userErrors: [UserError!]!
+}
+
+"What an upsert did."
+enum UpsertOutcome {
+  "No link had the external id, so one was made."
+  CREATED
+  "The link was changed."
+  UPDATED
+  "The link was like that already. This costs no quota, and makes no revision or event."
+  UNCHANGED
+}
+
+"The outcome of one upsert."
+type UpsertLinkPayload {
+  "The link as it is now. Null when there are ` + "`" + `userErrors` + "`" + `."
+  link: Link
+  "What was done. Null when there are ` + "`" + `userErrors` + "`" + `."
+  outcome: UpsertOutcome
+  "Every mistake in the input. When there is one, nothing was stored."
+  userErrors: [UserError!]!
+}
+
+"The outcome of many upserts."
+type UpsertLinksPayload {
+  "One result per input, in order. Empty when there are ` + "`" + `userErrors` + "`" + `."
+  results: [UpsertLinkPayload!]!
   "Mistakes in the call as a whole, such as too many inputs. Each result holds its own."
   userErrors: [UserError!]!
 }
@@ -6594,6 +6696,28 @@ func (ec *executionContext) childFields_UpdateLinksPayload(ctx context.Context, 
 	return nil, fmt.Errorf("no field named %q was found under type UpdateLinksPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_UpsertLinkPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "link":
+		return ec.fieldContext_UpsertLinkPayload_link(ctx, field)
+	case "outcome":
+		return ec.fieldContext_UpsertLinkPayload_outcome(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_UpsertLinkPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UpsertLinkPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_UpsertLinksPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "results":
+		return ec.fieldContext_UpsertLinksPayload_results(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_UpsertLinksPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UpsertLinksPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_User(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -8993,6 +9117,34 @@ func (ec *executionContext) field_Mutation_updateWebhook_args(ctx context.Contex
 		return nil, err
 	}
 	args["input"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_upsertLink_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalNUpsertLinkInput2map(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_upsertLinks_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "inputs",
+		func(ctx context.Context, v any) ([]map[string]any, error) {
+			return ec.unmarshalNUpsertLinkInput2ᚕmapᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["inputs"] = arg0
 	return args, nil
 }
 
@@ -20438,6 +20590,94 @@ func (ec *executionContext) fieldContext_Mutation_createLinks(ctx context.Contex
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_createLinks_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_upsertLink(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_upsertLink(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UpsertLink(ctx, fc.Args["input"].(map[string]any))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *UpsertLinkPayload) graphql.Marshaler {
+			return ec.marshalNUpsertLinkPayload2ᚖhoplineᚋgraphᚋgeneratedᚐUpsertLinkPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_upsertLink(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UpsertLinkPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_upsertLink_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_upsertLinks(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_upsertLinks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UpsertLinks(ctx, fc.Args["inputs"].([]map[string]any))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *UpsertLinksPayload) graphql.Marshaler {
+			return ec.marshalNUpsertLinksPayload2ᚖhoplineᚋgraphᚋgeneratedᚐUpsertLinksPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_upsertLinks(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UpsertLinksPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_upsertLinks_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -33180,6 +33420,157 @@ func (ec *executionContext) fieldContext_UpdateLinksPayload_userErrors(_ context
 	return fc, nil
 }
 
+func (ec *executionContext) _UpsertLinkPayload_link(ctx context.Context, field graphql.CollectedField, obj *UpsertLinkPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UpsertLinkPayload_link(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Link, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *Link) graphql.Marshaler {
+			return ec.marshalOLink2ᚖhoplineᚋgraphᚋgeneratedᚐLink(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_UpsertLinkPayload_link(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "UpsertLinkPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Link(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _UpsertLinkPayload_outcome(ctx context.Context, field graphql.CollectedField, obj *UpsertLinkPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UpsertLinkPayload_outcome(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Outcome, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *UpsertOutcome) graphql.Marshaler {
+			return ec.marshalOUpsertOutcome2ᚖhoplineᚋgraphᚋgeneratedᚐUpsertOutcome(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_UpsertLinkPayload_outcome(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UpsertLinkPayload", field, false, false, "UpsertOutcome")
+}
+
+func (ec *executionContext) _UpsertLinkPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *UpsertLinkPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UpsertLinkPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕhoplineᚋgraphᚋgeneratedᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UpsertLinkPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "UpsertLinkPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _UpsertLinksPayload_results(ctx context.Context, field graphql.CollectedField, obj *UpsertLinksPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UpsertLinksPayload_results(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Results, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []UpsertLinkPayload) graphql.Marshaler {
+			return ec.marshalNUpsertLinkPayload2ᚕhoplineᚋgraphᚋgeneratedᚐUpsertLinkPayloadᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UpsertLinksPayload_results(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "UpsertLinksPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UpsertLinkPayload(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _UpsertLinksPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *UpsertLinksPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UpsertLinksPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕhoplineᚋgraphᚋgeneratedᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UpsertLinksPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "UpsertLinksPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _User_id(ctx context.Context, field graphql.CollectedField, obj *User) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -38998,6 +39389,224 @@ func UnmarshalUpdateWebhookInput(ctx context.Context, raw any) (UpdateWebhookInp
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputUpsertLinkInput(ctx context.Context, obj any) (map[string]any, error) {
+	var it map[string]any
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"externalId", "url", "alias", "domain", "codeStyle", "prefix", "title", "tags", "metadata", "redirectType", "startsAt", "expiresAt", "maxClicks", "fallbackUrl", "fallbackWhenBroken", "rules", "deepLinks", "variants", "utm", "utmTemplate", "forwardQuery", "forwardPath", "trackConversions", "password", "card", "fetchTitle"}
+	it = make(map[string]any, len(asMap))
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["externalId"] = data
+		case "url":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("url"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["url"] = data
+		case "alias":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("alias"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["alias"] = data
+		case "domain":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("domain"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["domain"] = data
+		case "codeStyle":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("codeStyle"))
+			data, err := ec.unmarshalOCodeStyle2ᚖhoplineᚋgraphᚋgeneratedᚐCodeStyle(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["codeStyle"] = data
+		case "prefix":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("prefix"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["prefix"] = data
+		case "title":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("title"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["title"] = data
+		case "tags":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tags"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["tags"] = data
+		case "metadata":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metadata"))
+			data, err := ec.unmarshalOJSON2encodingᚋjsonᚐRawMessage(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["metadata"] = data
+		case "redirectType":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("redirectType"))
+			data, err := ec.unmarshalORedirectType2ᚖhoplineᚋgraphᚋgeneratedᚐRedirectType(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["redirectType"] = data
+		case "startsAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("startsAt"))
+			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["startsAt"] = data
+		case "expiresAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiresAt"))
+			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["expiresAt"] = data
+		case "maxClicks":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("maxClicks"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["maxClicks"] = data
+		case "fallbackUrl":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("fallbackUrl"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["fallbackUrl"] = data
+		case "fallbackWhenBroken":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("fallbackWhenBroken"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["fallbackWhenBroken"] = data
+		case "rules":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("rules"))
+			data, err := ec.unmarshalORuleInput2ᚕhoplineᚋgraphᚋgeneratedᚐRuleInputᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["rules"] = data
+		case "deepLinks":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("deepLinks"))
+			data, err := ec.unmarshalODeepLinksInput2ᚖhoplineᚋinternalᚋlinkᚋroutingᚐDeepLinks(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["deepLinks"] = data
+		case "variants":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("variants"))
+			data, err := ec.unmarshalOVariantInput2ᚕhoplineᚋgraphᚋgeneratedᚐVariantInputᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["variants"] = data
+		case "utm":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("utm"))
+			data, err := ec.unmarshalOUtmInput2ᚖhoplineᚋinternalᚋlinkᚋroutingᚐUTM(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["utm"] = data
+		case "utmTemplate":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("utmTemplate"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["utmTemplate"] = data
+		case "forwardQuery":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("forwardQuery"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["forwardQuery"] = data
+		case "forwardPath":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("forwardPath"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["forwardPath"] = data
+		case "trackConversions":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("trackConversions"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["trackConversions"] = data
+		case "password":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("password"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["password"] = data
+		case "card":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("card"))
+			data, err := ec.unmarshalOSocialCardInput2ᚖhoplineᚋinternalᚋlinkᚐCard(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["card"] = data
+		case "fetchTitle":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("fetchTitle"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["fetchTitle"] = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUpsertLinkInput unmarshals raw into the UpsertLinkInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUpsertLinkInput(ctx context.Context, raw any) (map[string]any, error) {
+	var out map[string]any
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UpsertLinkInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputUtmInput(ctx context.Context, obj any) (routing.UTM, error) {
 	var it routing.UTM
 	if obj == nil {
@@ -43386,6 +43995,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "upsertLink":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_upsertLink(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "upsertLinks":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_upsertLinks(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "updateLink":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_updateLink(ctx, field)
@@ -46974,6 +47597,87 @@ func (ec *executionContext) _UpdateLinksPayload(ctx context.Context, sel ast.Sel
 			}
 		case "userErrors":
 			out.Values[i] = ec._UpdateLinksPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var upsertLinkPayloadImplementors = []string{"UpsertLinkPayload"}
+
+func (ec *executionContext) _UpsertLinkPayload(ctx context.Context, sel ast.SelectionSet, obj *UpsertLinkPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, upsertLinkPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("UpsertLinkPayload")
+		case "link":
+			out.Values[i] = ec._UpsertLinkPayload_link(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "outcome":
+			out.Values[i] = ec._UpsertLinkPayload_outcome(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._UpsertLinkPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var upsertLinksPayloadImplementors = []string{"UpsertLinksPayload"}
+
+func (ec *executionContext) _UpsertLinksPayload(ctx context.Context, sel ast.SelectionSet, obj *UpsertLinksPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, upsertLinksPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("UpsertLinksPayload")
+		case "results":
+			out.Values[i] = ec._UpsertLinksPayload_results(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._UpsertLinksPayload_userErrors(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -50893,6 +51597,61 @@ func (ec *executionContext) unmarshalNUpdateWebhookInput2hoplineᚋgraphᚋgener
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNUpsertLinkInput2map(ctx context.Context, v any) (map[string]any, error) {
+	res, err := ec.unmarshalInputUpsertLinkInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNUpsertLinkInput2ᚕmapᚄ(ctx context.Context, v any) ([]map[string]any, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]map[string]any, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNUpsertLinkInput2map(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNUpsertLinkPayload2hoplineᚋgraphᚋgeneratedᚐUpsertLinkPayload(ctx context.Context, sel ast.SelectionSet, v UpsertLinkPayload) graphql.Marshaler {
+	return ec._UpsertLinkPayload(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNUpsertLinkPayload2ᚕhoplineᚋgraphᚋgeneratedᚐUpsertLinkPayloadᚄ(ctx context.Context, sel ast.SelectionSet, v []UpsertLinkPayload) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 4, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNUpsertLinkPayload2hoplineᚋgraphᚋgeneratedᚐUpsertLinkPayload(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNUpsertLinkPayload2ᚖhoplineᚋgraphᚋgeneratedᚐUpsertLinkPayload(ctx context.Context, sel ast.SelectionSet, v *UpsertLinkPayload) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "UpsertLinkPayload!")
+		return graphql.Null
+	}
+	return ec._UpsertLinkPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNUpsertLinksPayload2ᚖhoplineᚋgraphᚋgeneratedᚐUpsertLinksPayload(ctx context.Context, sel ast.SelectionSet, v *UpsertLinksPayload) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "UpsertLinksPayload!")
+		return graphql.Null
+	}
+	return ec._UpsertLinksPayload(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNUser2hoplineᚋgraphᚋgeneratedᚐUser(ctx context.Context, sel ast.SelectionSet, v User) graphql.Marshaler {
 	return ec._User(ctx, sel, &v)
 }
@@ -52334,6 +53093,22 @@ func (ec *executionContext) marshalOTxtRecord2ᚖhoplineᚋgraphᚋgeneratedᚐT
 		return graphql.Null
 	}
 	return ec._TxtRecord(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOUpsertOutcome2ᚖhoplineᚋgraphᚋgeneratedᚐUpsertOutcome(ctx context.Context, v any) (*UpsertOutcome, error) {
+	if v == nil {
+		return nil, nil
+	}
+	var res = new(UpsertOutcome)
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOUpsertOutcome2ᚖhoplineᚋgraphᚋgeneratedᚐUpsertOutcome(ctx context.Context, sel ast.SelectionSet, v *UpsertOutcome) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return v
 }
 
 func (ec *executionContext) marshalOUser2ᚖhoplineᚋgraphᚋgeneratedᚐUser(ctx context.Context, sel ast.SelectionSet, v *User) graphql.Marshaler {

@@ -1446,6 +1446,24 @@ type UpdateWebhookInput struct {
 	Enabled *bool `json:"enabled,omitempty"`
 }
 
+// The outcome of one upsert.
+type UpsertLinkPayload struct {
+	// The link as it is now. Null when there are `userErrors`.
+	Link *Link `json:"link,omitempty"`
+	// What was done. Null when there are `userErrors`.
+	Outcome *UpsertOutcome `json:"outcome,omitempty"`
+	// Every mistake in the input. When there is one, nothing was stored.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// The outcome of many upserts.
+type UpsertLinksPayload struct {
+	// One result per input, in order. Empty when there are `userErrors`.
+	Results []UpsertLinkPayload `json:"results"`
+	// Mistakes in the call as a whole, such as too many inputs. Each result holds its own.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // A person's account.
 type User struct {
 	// Opaque and permanent.
@@ -2646,6 +2664,53 @@ func (e *SpamSignal) UnmarshalGQL(v any) error {
 }
 
 func (e SpamSignal) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// What an upsert did.
+type UpsertOutcome string
+
+const (
+	// No link had the external id, so one was made.
+	UpsertOutcomeCreated UpsertOutcome = "CREATED"
+	// The link was changed.
+	UpsertOutcomeUpdated UpsertOutcome = "UPDATED"
+	// The link was like that already. This costs no quota, and makes no revision or event.
+	UpsertOutcomeUnchanged UpsertOutcome = "UNCHANGED"
+)
+
+var AllUpsertOutcome = []UpsertOutcome{
+	UpsertOutcomeCreated,
+	UpsertOutcomeUpdated,
+	UpsertOutcomeUnchanged,
+}
+
+func (e UpsertOutcome) IsValid() bool {
+	switch e {
+	case UpsertOutcomeCreated, UpsertOutcomeUpdated, UpsertOutcomeUnchanged:
+		return true
+	}
+	return false
+}
+
+func (e UpsertOutcome) String() string {
+	return string(e)
+}
+
+func (e *UpsertOutcome) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = UpsertOutcome(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid UpsertOutcome", str)
+	}
+	return nil
+}
+
+func (e UpsertOutcome) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"hopline/internal/auth"
 	"hopline/internal/click/share"
@@ -13,7 +14,11 @@ func (s *Server) newREST(api *apiServices) http.Handler {
 	c := api.core
 	return rest.New(rest.Options{
 		BasePath: s.base.Path, Guard: api.guard, Links: api.links, Analytics: c.analytics, Conversions: c.conversions,
-		Imports: api.integration.imports, Exports: api.integration.exports, Now: c.Now,
+		Imports: api.integration.imports, Exports: api.integration.exports, Webhooks: api.integration.webhooks, Now: c.Now,
+		Founded: func(ctx context.Context, caller auth.Caller) (time.Time, error) {
+			current, err := api.accounts.workspaces.Current(ctx, caller)
+			return current.CreatedAt, err
+		},
 	})
 }
 

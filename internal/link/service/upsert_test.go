@@ -92,6 +92,7 @@ func TestUpsert(t *testing.T) {
 		inputs := []service.UpsertInput{upsertOf("trashed"), upsertOf("erased"), upsertOf("moved"), upsertOf("edited")}
 		made := upserted(f, "CREATED CREATED CREATED CREATED", inputs...)
 		require.NoError(t, f.Delete(f.Ctx, f.Caller, made[0].Link.ID, nil))
+		require.NoError(t, f.Delete(f.Ctx, f.Caller, made[1].Link.ID, nil))
 		f.MustErase(made[1].Link.ID)
 		moved, err := f.Move(f.Ctx, f.Caller, []link.ID{made[2].Link.ID}, "elsewhere")
 		require.NoError(t, err)
@@ -192,10 +193,8 @@ func TestUpsert(t *testing.T) {
 			for i := range inputs {
 				inputs[i] = upsertOf(fmt.Sprint(i), upsertTitle(step[0]))
 			}
-			began := time.Now()
 			commands = 0
 			upserted(f, strings.Repeat(step[1], link.MaxBulk), inputs...)
-			t.Log(step[1], time.Since(began), commands)
 			assert.Less(t, commands, 20, step[1])
 		}
 	})

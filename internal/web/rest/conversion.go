@@ -8,10 +8,7 @@ import (
 )
 
 func (a *api) recordConversion(r *request) (reply, error) {
-	if err := r.query.finish(); err != nil {
-		return reply{}, err
-	}
-	input, err := decode(r, func(o *object) conversion.Input {
+	input, err := decodeAlone(r, func(o *object) conversion.Input {
 		return conversion.Input{
 			ClickID: o.requiredText("click_id"), Name: o.requiredText("name"), ExternalID: o.requiredText("external_id"),
 			Amount:   field[int64](o, "amount", "a whole number in the currency's smallest unit, such as 4990 for 49.90").Value,

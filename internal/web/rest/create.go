@@ -26,10 +26,7 @@ func (a *api) shorten(r *request) (reply, error) {
 }
 
 func (a *api) create(r *request, read func(*object) link.Input, show func(*link.Link) any) (reply, error) {
-	if err := r.query.finish(); err != nil {
-		return reply{}, err
-	}
-	input, err := decode(r, read)
+	input, err := decodeAlone(r, read)
 	if err != nil {
 		return reply{}, err
 	}
@@ -37,12 +34,16 @@ func (a *api) create(r *request, read func(*object) link.Input, show func(*link.
 	if err != nil {
 		return reply{}, err
 	}
+	return reply{status: creationStatus(result), location: a.locationOf(result.Link), body: show(result.Link)}, nil
+}
+
+func (a *api) locationOf(l *link.Link) string {
 	links := url.URL{Path: a.BasePath + prefix + "/links/"}
-	location := links.EscapedPath() + url.PathEscape(result.Link.Code)
-	if host := result.Link.ID.Host(); host != "" {
+	location := links.EscapedPath() + url.PathEscape(l.Code)
+	if host := l.ID.Host(); host != "" {
 		location += "?domain=" + url.QueryEscape(host)
 	}
-	return reply{status: creationStatus(result), location: location, body: show(result.Link)}, nil
+	return location
 }
 
 // A bulkResult is what a single create would have answered.
@@ -53,10 +54,7 @@ type bulkResult struct {
 }
 
 func (a *api) createLinks(r *request) (reply, error) {
-	if err := r.query.finish(); err != nil {
-		return reply{}, err
-	}
-	inputs, err := decode(r, func(o *object) (inputs []link.Input) {
+	inputs, err := decodeAlone(r, func(o *object) (inputs []link.Input) {
 		o.objects("links", link.MaxBulk, func(item *object) { inputs = append(inputs, linkInput(item)) })
 		return inputs
 	})

@@ -28,6 +28,7 @@ import (
 
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/auth"
+	"hopline/internal/auth/audit"
 	"hopline/internal/auth/password"
 	"hopline/internal/click"
 	"hopline/internal/click/conversion"
@@ -36,6 +37,7 @@ import (
 	"hopline/internal/dev/testenv"
 	"hopline/internal/integration/exporter"
 	"hopline/internal/integration/importer"
+	"hopline/internal/integration/webhook"
 	"hopline/internal/platform/disk"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/ratelimit"
@@ -53,7 +55,7 @@ const (
 
 	owner    = "owner"
 	stranger = "stranger"
-	// thrifty may make three links an hour.
+	// thrifty may make three links and one edit an hour.
 	thrifty = "thrifty"
 )
 
@@ -68,7 +70,7 @@ func authenticate(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Add
 	case key == stranger:
 		caller.Workspace = "other"
 	case key == thrifty:
-		caller.Quota = auth.Quota{LinksPerHour: 3, Account: key}
+		caller.Quota = auth.Quota{LinksPerHour: 3, EditsPerHour: 1, Account: key}
 	case strings.Contains(key, ":") || caller.Has(auth.Scope(key)):
 		caller.Scopes = nil
 		for scope := range strings.SplitSeq(key, "+") {
@@ -83,21 +85,22 @@ func authenticate(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Add
 // api is a client of the handler, which has a database of its own and a clock that stands still.
 // It holds every answer to the OpenAPI file, and every request that succeeds.
 type api struct {
-	t       *testing.T
-	handler http.Handler
-	db      *mongo.Database
-	clock   *testenv.Clock
-	inbox   *click.Inbox
-	ledger  *ledger.Ledger
-	links   *linktest.Links
-	imports *importer.Service
-	log     *strings.Builder
-	header  http.Header
+	t        *testing.T
+	handler  http.Handler
+	db       *mongo.Database
+	clock    *testenv.Clock
+	inbox    *click.Inbox
+	ledger   *ledger.Ledger
+	links    *linktest.Links
+	imports  *importer.Service
+	webhooks *webhook.Store
+	log      *strings.Builder
+	header   http.Header
 }
 
 func newAPI(t *testing.T) *api {
 	t.Helper()
-	db := testenv.MigratedMongo(t, store.Schema, click.Schema, ledger.Schema, importer.Schema, conversion.Schema)
+	db := testenv.MigratedMongo(t, store.Schema, click.Schema, ledger.Schema, importer.Schema, conversion.Schema, webhook.Schema)
 	return newAPIOn(t, db)
 }
 
@@ -105,9 +108,9 @@ func newAPIOn(t *testing.T, db *mongo.Database) *api {
 	t.Helper()
 	a := &api{t: t, db: db, clock: testenv.NewClock(start), log: &strings.Builder{}, header: http.Header{}}
 	now, logger := a.clock.Now, slog.New(slog.NewTextHandler(a.log, nil))
-	lists := blocklist.New(db, logger, now)
+	lists, limiter := blocklist.New(db, logger, now), ratelimit.New(nil, nil, now, logger)
 	links := linktest.New(t, db, lists, now, store.Options{
-		BaseURL: "https://go.example/shorts", Limiter: ratelimit.New(nil, nil, now, logger),
+		BaseURL: "https://go.example/shorts", Limiter: limiter, Listening: func(context.Context, auth.WorkspaceID) bool { return true },
 		Passwords: password.New(password.Cheap), Domains: linktest.Branded{"brand.example": "acme"},
 	})
 	links.Workspaces = linktest.Makers{}
@@ -117,7 +120,13 @@ func newAPIOn(t *testing.T, db *mongo.Database) *api {
 	stats := stats.New(a.ledger, links.Totals, now)
 	a.imports = importer.New(db, importer.Options{Links: links.Store, Disk: disk.NewGuard(db, disk.Options{Now: now}), Now: now, Logger: logger})
 	conversions := conversion.NewService(db, links.Store, clickIDs)
+	a.webhooks = webhook.New(webhook.Options{
+		DB: db, Links: links.Store, Ledger: a.ledger, Analytics: stats, Audit: audit.New(db, logger, now), Limiter: limiter, Logger: logger, Now: now,
+		Quota:   func(context.Context, auth.WorkspaceID, auth.UserID) (auth.Quota, error) { return auth.Quota{}, nil },
+		Recheck: func(context.Context, auth.WorkspaceID, string, time.Time, ...auth.Scope) error { return nil },
+	})
 	a.handler = rest.New(rest.Options{
+		Webhooks: a.webhooks, Founded: func(context.Context, auth.Caller) (time.Time, error) { return start, nil },
 		BasePath: "/shorts", Links: links.Service, Analytics: stats, Imports: a.imports, Conversions: conversions, Now: now,
 		Exports: exporter.New(exporter.Options{Links: links.Store, Analytics: stats, Conversions: conversions, Now: now}),
 		Guard: middleware.New(middleware.Options{
@@ -168,7 +177,7 @@ func (a *api) send(method, path, body string) answer {
 	a.t.Helper()
 	got := a.sendLoosely(method, path, body)
 	input := &openapi3filter.RequestValidationInput{
-		Request: a.request(method, path, body), Route: routeOf(a.t, method, path), PathParams: map[string]string{"code": "any", "id": "any"},
+		Request: a.request(method, path, body), Route: routeOf(a.t, method, path), PathParams: map[string]string{"code": "any", "id": "any", "tag": "any"},
 		Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc, SkipSettingDefaults: true},
 	}
 	if got.Code < http.StatusBadRequest {

@@ -23,6 +23,7 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/exporter"
 	"hopline/internal/integration/importer"
+	"hopline/internal/integration/webhook"
 	"hopline/internal/link/service"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
@@ -41,7 +42,10 @@ type Options struct {
 	Conversions *conversion.Service
 	Imports     *importer.Service
 	Exports     *exporter.Service
-	Now         func() time.Time
+	Webhooks    *webhook.Store
+	// Founded returns when the caller's workspace was made.
+	Founded func(context.Context, auth.Caller) (time.Time, error)
+	Now     func() time.Time
 }
 
 type api struct{ Options }
@@ -69,7 +73,7 @@ type request struct {
 	*http.Request
 	route  *route
 	caller auth.Caller
-	// code is the link's code or the import's id in the path.
+	// code is the code, id or tag in the path.
 	code  string
 	query *query
 	// body is valid JSON, or empty for a method that takes none.
@@ -195,6 +199,14 @@ func decode[T any](r *request, read func(*object) T) (value T, err error) {
 	}
 	value = read(body)
 	return value, body.finish()
+}
+
+// decodeAlone is [decode] for a route that takes no query parameters.
+func decodeAlone[T any](r *request, read func(*object) T) (value T, err error) {
+	if err := r.query.finish(); err != nil {
+		return value, err
+	}
+	return decode(r, read)
 }
 
 func write(w http.ResponseWriter, status int, mediaType string, body any) {

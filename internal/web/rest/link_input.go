@@ -11,13 +11,20 @@ import (
 )
 
 func linkInput(o *object) link.Input {
+	input := newLinkFields(o)
+	input.ReuseExisting = orZero(o.flag("reuse_existing"))
+	return input
+}
+
+// newLinkFields reads what a create and an upsert have in common.
+func newLinkFields(o *object) link.Input {
 	if raw := o.values["long_url"]; raw == nil || string(raw) == "null" {
 		o.refuse("long_url", "`%s` is required.", o.path+"long_url")
 	}
 	input := linkFields(o, "disabled").AsInput()
 	input.Domain, input.Prefix = o.text("domain").Value, o.text("prefix").Value
 	input.CodeStyle = choose(&o.input, "code_style", orZero(o.text("code_style")), shortcode.Random, shortcode.Compact, shortcode.Readable, shortcode.Secret)
-	input.ReuseExisting, input.ExpiresInDays = orZero(o.flag("reuse_existing")), o.number("expires_in_days").Value
+	input.ExpiresInDays = o.number("expires_in_days").Value
 	return input
 }
 

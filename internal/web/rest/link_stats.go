@@ -15,13 +15,16 @@ var intervals = map[string]stats.Interval{
 	"minute": stats.Minute, "hour": stats.Hour, "day": stats.Day, "week": stats.Week, "month": stats.Month,
 }
 
-// statsRequest is what a request for a link's statistics wants shown.
+// statsRequest is what a request for statistics wants shown.
 type statsRequest struct {
 	interval   stats.Interval
 	breakdowns click.DimensionSet
 	limit      int
 	// conversion is the name of the conversions to count, or empty for all.
 	conversion string
+	// earlier is the period to compare with, or empty.
+	earlier stats.Earlier
+	abTest  bool
 }
 
 type statsBody struct {
@@ -71,19 +74,28 @@ type armBody struct {
 	High      float64 `json:"high"`
 }
 
+func readStatsRequest(q *query) statsRequest {
+	granularity := cmp.Or(choose(&q.input, "granularity", q.text("granularity"), "minute", "hour", "day", "week", "month"), "day")
+	return statsRequest{
+		interval: intervals[granularity], breakdowns: q.dimensions("breakdown"), limit: q.limit(usualSlices, stats.MaxSlices),
+		conversion: q.text("conversion"), earlier: choose(&q.input, "compare", q.text("compare"), stats.PeriodBefore, stats.YearBefore),
+	}
+}
+
+func (s statsRequest) want() stats.Want {
+	return stats.Want{Visitors: true, Timelines: s.interval, Breakdowns: s.breakdowns, Conversions: true, ABTest: s.abTest}
+}
+
 func (a *api) linkStats(r *request) (reply, error) {
-	granularity := cmp.Or(choose(&r.query.input, "granularity", r.query.text("granularity"), "minute", "hour", "day", "week", "month"), "day")
-	shown := statsRequest{intervals[granularity], r.query.dimensions("breakdown"), r.query.limit(usualSlices, stats.MaxSlices), r.query.text("conversion")}
-	earlier, filter := choose(&r.query.input, "compare", r.query.text("compare"), stats.PeriodBefore, stats.YearBefore), r.query.clickFilter()
-	q, _, err := a.linkQuery(r, "from", "to", stats.Want{
-		Visitors: true, Timelines: shown.interval, Breakdowns: shown.breakdowns, Conversions: true, ABTest: shown.breakdowns.Has(click.Variant),
-	})
+	shown, filter := readStatsRequest(r.query), r.query.clickFilter()
+	shown.abTest = shown.breakdowns.Has(click.Variant)
+	q, _, err := a.linkQuery(r, "from", "to", shown.want())
 	if err != nil {
 		return reply{}, err
 	}
 	q.Query.Filter = filter
 	queries := []stats.LinkQuery{q}
-	if q.Query.Earlier = earlier; earlier != "" {
+	if q.Query.Earlier = shown.earlier; shown.earlier != "" {
 		queries = append(queries, q)
 	}
 	reports, errs := a.Analytics.Links(r.Context(), r.caller, queries)
@@ -91,7 +103,7 @@ func (a *api) linkStats(r *request) (reply, error) {
 		return reply{}, err
 	}
 	body, err := shown.show(reports[0])
-	if err == nil && earlier != "" {
+	if err == nil && shown.earlier != "" {
 		body.Comparison, err = shown.show(reports[1])
 	}
 	return ok(body), err
@@ -118,7 +130,7 @@ func (s statsRequest) show(report *stats.Report) (*statsBody, error) {
 			return sliceBody{slice.Name, slice.Clicks, s.earnings(slice.Tally, slice.Clicks)}
 		})
 	}
-	if s.breakdowns.Has(click.Variant) {
+	if s.abTest {
 		test := report.ABTest(s.conversion)
 		body.ABTest = &abTestBody{orNull(test.Winner), test.Verdict, sliceutil.Map(test.Variants, func(v abtest.Variant) armBody {
 			return armBody{v.ID, v.Clicks, v.Converted, v.Rate(), v.Low(), v.High()}

@@ -17,6 +17,8 @@ tags:
   - name: Trash
     description: Deleted links can be recovered for 30 days, unless the installation says otherwise.
   - name: Statistics
+  - name: Tags
+  - name: Webhooks
   - name: Imports
   - name: Exports
   - name: Short forms
@@ -119,6 +121,74 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /links/upsert:
+    post:
+      operationId: upsertLink
+      tags: [Links]
+      summary: Make or change the link with an external id
+      description: It is safe to repeat, also at the same time. An unchanged link costs no quota, and makes no revision or event. If several links have the id, the answer is 409.
+      x-scope: links:create links:change links:read
+      parameters:
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/LinkUpsert" }
+      responses:
+        "201":
+          description: No link outside the trash had the id, so one was made.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Upserted" }
+        "200":
+          description: The link was changed, or was like that already.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Upserted" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /links/bulk/upsert:
+    post:
+      operationId: upsertLinks
+      tags: [Links]
+      summary: Make or change up to 1,000 links by their external ids
+      description: Inputs with one id are merged in order. A refused link does not stop the rest. An unknown field, a value of the wrong type or a batch over a quota refuses the whole call.
+      x-scope: links:create links:change links:read
+      parameters:
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/LinkUpserts" }
+      responses:
+        "200":
+          description: One result for each input, in order.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/UpsertResults" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "415": { $ref: "#/components/responses/NotJSON" }
         "422": { $ref: "#/components/responses/BadInput" }
@@ -324,6 +394,530 @@ paths:
         "403": { $ref: "#/components/responses/Forbidden" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "415": { $ref: "#/components/responses/NotJSON" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /clicks:
+    get:
+      operationId: listClicks
+      tags: [Statistics]
+      summary: Read the feed of single clicks
+      description: Clicks come in the order in which they were counted, so going on from each `next_cursor` gives every click once. Imported clicks and those of deleted links are left out.
+      x-scope: stats:read
+      parameters:
+        - $ref: "#/components/parameters/feedLimit"
+        - $ref: "#/components/parameters/feedCursor"
+        - $ref: "#/components/parameters/feedTag"
+        - $ref: "#/components/parameters/feedCode"
+        - $ref: "#/components/parameters/domain"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: A page of clicks.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ClickPage" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /stats:
+    get:
+      operationId: getStats
+      tags: [Statistics]
+      summary: Count the workspace's or a tag's clicks and conversions
+      x-scope: stats:read
+      parameters:
+        - $ref: "#/components/parameters/feedTag"
+        - $ref: "#/components/parameters/workspaceFrom"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/granularity"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/breakdown"
+        - $ref: "#/components/parameters/sliceLimit"
+        - $ref: "#/components/parameters/compare"
+        - $ref: "#/components/parameters/conversion"
+        - $ref: "#/components/parameters/clickDomain"
+        - $ref: "#/components/parameters/referrer"
+        - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/channel"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/browser"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/country"
+        - $ref: "#/components/parameters/city"
+        - $ref: "#/components/parameters/variant"
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/utm_source"
+        - $ref: "#/components/parameters/utm_medium"
+        - $ref: "#/components/parameters/utm_campaign"
+        - $ref: "#/components/parameters/utm_term"
+        - $ref: "#/components/parameters/utm_content"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The clicks in the range.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Stats" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /stats/top-links:
+    get:
+      operationId: getTopLinks
+      tags: [Statistics]
+      summary: List the links with the most clicks in a range
+      x-scope: stats:read links:read
+      parameters:
+        - $ref: "#/components/parameters/feedTag"
+        - $ref: "#/components/parameters/workspaceFrom"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/time_zone"
+        - $ref: "#/components/parameters/topLimit"
+        - $ref: "#/components/parameters/conversion"
+        - $ref: "#/components/parameters/clickDomain"
+        - $ref: "#/components/parameters/referrer"
+        - $ref: "#/components/parameters/site"
+        - $ref: "#/components/parameters/channel"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/browser"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/country"
+        - $ref: "#/components/parameters/city"
+        - $ref: "#/components/parameters/variant"
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/utm_source"
+        - $ref: "#/components/parameters/utm_medium"
+        - $ref: "#/components/parameters/utm_campaign"
+        - $ref: "#/components/parameters/utm_term"
+        - $ref: "#/components/parameters/utm_content"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The links, most clicked first.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TopLinks" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /tags:
+    get:
+      operationId: listTags
+      tags: [Tags]
+      summary: List the tags in use
+      x-scope: links:read
+      parameters:
+        - $ref: "#/components/parameters/pageLimit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/tagPrefix"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: A page of tags, in the order of their code points.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TagPage" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /tags/{tag}:
+    patch:
+      operationId: renameTag
+      tags: [Tags]
+      summary: Rename a tag on all its links
+      description: A name that is in use merges the two, unless a webhook is narrowed to this tag.
+      x-scope: links:change
+      parameters:
+        - $ref: "#/components/parameters/tagName"
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/TagRename" }
+      responses:
+        "200":
+          description: Every link is changed.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TagChange" }
+        "202":
+          description: The rest is done in the background.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TagChange" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+    delete:
+      operationId: removeTag
+      tags: [Tags]
+      summary: Take a tag off all its links
+      x-scope: links:change
+      parameters:
+        - $ref: "#/components/parameters/tagName"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: Every link is changed.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TagChange" }
+        "202":
+          description: The rest is done in the background.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TagChange" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /tag-change:
+    get:
+      operationId: getTagChange
+      tags: [Tags]
+      summary: Get the renaming or removal that runs in the background
+      x-scope: links:read
+      parameters:
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: Its progress.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TagChange" }
+        "204":
+          description: None is running.
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /webhooks:
+    post:
+      operationId: createWebhook
+      tags: [Webhooks]
+      summary: Add a webhook
+      description: Clicks and conversions also need stats:read.
+      x-scope: workspace:manage links:read
+      parameters:
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewWebhook" }
+      responses:
+        "201":
+          description: The webhook, which gets what happens from now on.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/WebhookWithSecret" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+      callbacks:
+        onLink:
+          "{$request.body#/url}":
+            post:
+              summary: A link was made, edited, deleted, recovered, blocked, unblocked or found dead, or has expired
+              security: []
+              parameters:
+                - $ref: "#/components/parameters/webhook-id"
+                - $ref: "#/components/parameters/webhook-timestamp"
+                - $ref: "#/components/parameters/webhook-signature"
+              requestBody:
+                required: true
+                content:
+                  application/json:
+                    schema: { $ref: "#/components/schemas/LinkEvent" }
+              responses:
+                2XX: { $ref: "#/components/responses/Received" }
+        onClicks:
+          "{$request.body#/url}":
+            post:
+              summary: Clicks were counted
+              security: []
+              parameters:
+                - $ref: "#/components/parameters/webhook-id"
+                - $ref: "#/components/parameters/webhook-timestamp"
+                - $ref: "#/components/parameters/webhook-signature"
+              requestBody:
+                required: true
+                content:
+                  application/json:
+                    schema: { $ref: "#/components/schemas/ClicksEvent" }
+              responses:
+                2XX: { $ref: "#/components/responses/Received" }
+        onConversion:
+          "{$request.body#/url}":
+            post:
+              summary: A conversion or a refund was reported
+              security: []
+              parameters:
+                - $ref: "#/components/parameters/webhook-id"
+                - $ref: "#/components/parameters/webhook-timestamp"
+                - $ref: "#/components/parameters/webhook-signature"
+              requestBody:
+                required: true
+                content:
+                  application/json:
+                    schema: { $ref: "#/components/schemas/ConversionEvent" }
+              responses:
+                2XX: { $ref: "#/components/responses/Received" }
+        onTest:
+          "{$request.body#/url}":
+            post:
+              summary: A test was asked for
+              security: []
+              parameters:
+                - $ref: "#/components/parameters/webhook-id"
+                - $ref: "#/components/parameters/webhook-timestamp"
+                - $ref: "#/components/parameters/webhook-signature"
+              requestBody:
+                required: true
+                content:
+                  application/json:
+                    schema: { $ref: "#/components/schemas/TestEvent" }
+              responses:
+                2XX: { $ref: "#/components/responses/Received" }
+    get:
+      operationId: listWebhooks
+      tags: [Webhooks]
+      summary: List webhooks, newest first
+      x-scope: workspace:manage
+      parameters:
+        - $ref: "#/components/parameters/pageLimit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: A page of webhooks.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/WebhookPage" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /webhooks/{id}:
+    get:
+      operationId: getWebhook
+      tags: [Webhooks]
+      summary: Get a webhook
+      x-scope: workspace:manage
+      parameters:
+        - $ref: "#/components/parameters/webhookId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The webhook.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Webhook" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoWebhook" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+    patch:
+      operationId: updateWebhook
+      tags: [Webhooks]
+      summary: Change a webhook
+      description: Clicks and conversions also need stats:read.
+      x-scope: workspace:manage links:read
+      parameters:
+        - $ref: "#/components/parameters/webhookId"
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/WebhookChange" }
+      responses:
+        "200":
+          description: The webhook as it is now.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Webhook" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoWebhook" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+    delete:
+      operationId: deleteWebhook
+      tags: [Webhooks]
+      summary: Delete a webhook
+      x-scope: workspace:manage
+      parameters:
+        - $ref: "#/components/parameters/webhookId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "204":
+          description: It is deleted, and its pending deliveries are not sent.
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoWebhook" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /webhooks/{id}/take-over:
+    post:
+      operationId: takeOverWebhook
+      tags: [Webhooks]
+      summary: Become a webhook's maker
+      description: Its events are then sent on the caller's authority. Clicks and conversions also need stats:read.
+      x-scope: workspace:manage links:read
+      parameters:
+        - $ref: "#/components/parameters/webhookId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: The webhook as it is now.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Webhook" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoWebhook" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /webhooks/{id}/rotate-secret:
+    post:
+      operationId: rotateWebhookSecret
+      tags: [Webhooks]
+      summary: Give a webhook a new secret
+      x-scope: workspace:manage
+      parameters:
+        - $ref: "#/components/parameters/webhookId"
+        - $ref: "#/components/parameters/workspace"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/SecretRotation" }
+      responses:
+        "200":
+          description: The webhook and its new secret.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/WebhookWithSecret" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoWebhook" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJSON" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /webhooks/{id}/test:
+    post:
+      operationId: testWebhook
+      tags: [Webhooks]
+      summary: Send a test event
+      x-scope: workspace:manage
+      parameters:
+        - $ref: "#/components/parameters/webhookId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "202":
+          description: The delivery, which is tried once.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Delivery" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoWebhook" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /webhooks/{id}/deliveries:
+    get:
+      operationId: listDeliveries
+      tags: [Webhooks]
+      summary: List a webhook's deliveries, newest first
+      x-scope: workspace:manage links:read stats:read
+      parameters:
+        - $ref: "#/components/parameters/webhookId"
+        - $ref: "#/components/parameters/deliveryStatus"
+        - $ref: "#/components/parameters/pageLimit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "200":
+          description: A page of deliveries.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/DeliveryPage" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoWebhook" }
+        "422": { $ref: "#/components/responses/BadInput" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /deliveries/{id}/replay:
+    post:
+      operationId: replayDelivery
+      tags: [Webhooks]
+      summary: Send a delivery again
+      x-scope: workspace:manage links:read stats:read
+      parameters:
+        - $ref: "#/components/parameters/deliveryId"
+        - $ref: "#/components/parameters/workspace"
+      responses:
+        "202":
+          description: The delivery, with the same id and a full set of retries.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Delivery" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NoWebhook" }
         "422": { $ref: "#/components/responses/BadInput" }
         "429": { $ref: "#/components/responses/RateLimited" }
         default: { $ref: "#/components/responses/Failure" }
@@ -983,7 +1577,7 @@ components:
       required: true
       schema: { type: string }
     Location:
-      description: The path of the link or import in this API.
+      description: The path of the link, import or webhook in this API.
       required: true
       schema: { type: string }
 
@@ -1209,6 +1803,87 @@ components:
       in: query
       description: Keeps only the clicks with this value, in any case. The value of utm_content, or "(none)".
       schema: { type: string }
+    feedLimit:
+      name: limit
+      in: query
+      description: The most clicks on the page.
+      schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
+    feedCursor:
+      name: cursor
+      in: query
+      description: A cursor of the same link's or workspace's feed. By default, the feed starts with the oldest click that is kept.
+      schema: { type: string }
+    feedTag:
+      name: tag
+      in: query
+      description: Only the links that have this tag now.
+      schema: { type: string }
+    feedCode:
+      name: code
+      in: query
+      description: Only this link, as any of its codes or as a short URL. Give this or `tag`, or neither.
+      schema: { type: string }
+    workspaceFrom:
+      name: from
+      in: query
+      description: An RFC 3339 time, floored to the minute, or a date for the start of that day. By default, the workspace's creation or its first click.
+      schema: { type: string }
+    clickDomain:
+      name: domain
+      in: query
+      description: Keeps only the clicks on this domain.
+      schema: { type: string }
+    topLimit:
+      name: limit
+      in: query
+      description: How many links to list.
+      schema: { type: integer, minimum: 1, maximum: 100, default: 10 }
+    tagPrefix:
+      name: prefix
+      in: query
+      description: Only the tags that begin with this. Case matters.
+      schema: { type: string }
+    tagName:
+      name: tag
+      in: path
+      required: true
+      description: The tag, as one percent-encoded segment. Case matters.
+      schema: { type: string }
+    webhookId:
+      name: id
+      in: path
+      required: true
+      description: The webhook's `id`.
+      schema: { type: string }
+    deliveryId:
+      name: id
+      in: path
+      required: true
+      description: The delivery's `id`.
+      schema: { type: string }
+    deliveryStatus:
+      name: status
+      in: query
+      description: Only the deliveries with this status.
+      schema: { type: string, enum: [pending, delivered, failed] }
+    webhook-id:
+      name: webhook-id
+      in: header
+      required: true
+      description: The delivery's id, which is the same in every retry. Skip one that you have handled.
+      schema: { type: string }
+    webhook-timestamp:
+      name: webhook-timestamp
+      in: header
+      required: true
+      description: The time of this attempt, in Unix seconds.
+      schema: { type: string }
+    webhook-signature:
+      name: webhook-signature
+      in: header
+      required: true
+      description: A signature by each secret in force, to be checked with a Standard Webhooks library.
+      schema: { type: string }
     importId:
       name: id
       in: path
@@ -1279,6 +1954,13 @@ components:
           schema: { type: string, format: binary }
         application/x-ndjson:
           schema: { type: string, format: binary }
+    Received:
+      description: The delivery is done. After any other answer but 410, or none within 15 seconds, it is tried again.
+    NoWebhook:
+      description: The workspace has no such webhook or delivery.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
     NoImport:
       description: The workspace has no such import.
       content:
@@ -1305,7 +1987,7 @@ components:
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
     Conflict:
-      description: The alias is taken, or the Idempotency-Key was used with other input.
+      description: The alias is taken, the Idempotency-Key was used with other input, or an upsert cannot tell which link is meant.
       content:
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
@@ -1552,6 +2234,72 @@ components:
               link: { $ref: "#/components/schemas/Link" }
               error: { $ref: "#/components/schemas/Problem" }
 
+    LinkUpsert:
+      description: The link that an external id stands for. Of one that exists, an absent field is kept, and null clears a setting.
+      type: object
+      additionalProperties: false
+      required: [external_id, long_url]
+      properties:
+        long_url: { type: string, description: "An http or https URL of up to 8,192 bytes. A bare host gets `https://`." }
+        alias: { type: string, nullable: true, description: "Becomes the link's code. By default, a new link gets a generated one." }
+        domain: { type: string, nullable: true, description: The domain of a new link. One that exists must be on it. }
+        code_style: { type: string, enum: [random, compact, readable, secret], description: How the code of a new link is generated. }
+        prefix: { type: string, nullable: true, description: Path segments to put before the generated code of a new link. }
+        title: { type: string, nullable: true, maxLength: 500 }
+        tags: { type: array, nullable: true, maxItems: 50, items: { type: string, maxLength: 64 } }
+        external_id: { type: string, minLength: 1, maxLength: 255, description: "The caller's own reference, by which the link is found." }
+        metadata: { nullable: true, description: Any JSON value of up to 4 KB. }
+        redirect_type: { type: integer, enum: [301, 302, 307, 308], description: The HTTP status of the redirect. A new link has 302 by default. }
+        starts_at: { type: string, format: date-time, nullable: true }
+        expires_at: { type: string, format: date-time, nullable: true, description: "Null is never. Absent gives a new link the installation's default lifetime." }
+        expires_in_days: { type: integer, nullable: true, minimum: 1, maximum: 36500, description: "Days of 24 hours from creation, in place of `expires_at`. It counts only for a new link." }
+        max_clicks: { type: integer, format: int32, nullable: true, minimum: 1, description: How many redirects the link gives. }
+        fallback_url: { type: string, nullable: true, description: "Where a visit goes while the link is expired, used up or disabled. It is checked like `long_url`." }
+        fallback_when_broken: { type: boolean, description: "Whether a visit also goes to `fallback_url` while the link is broken." }
+        rules: { type: array, nullable: true, maxItems: 50, items: { $ref: "#/components/schemas/Rule" }, description: Tried in order. The first that a visitor meets decides. }
+        variants: { type: array, nullable: true, maxItems: 10, items: { $ref: "#/components/schemas/Variant" }, description: A split that takes the place of `long_url`. }
+        deep_links: { $ref: "#/components/schemas/DeepLinks" }
+        utm: { $ref: "#/components/schemas/Utm" }
+        forward_query: { type: boolean, description: Whether the query of the visited short URL is added to the destination. }
+        forward_path: { type: boolean, description: "Whether the rest of the visited path is added to the destination's, so that `/docs/a/b` leads to its `/a/b`." }
+        track_conversions: { type: boolean, description: "Whether each visitor's destination gets a click id in `hl_click`, by which to report a conversion." }
+        card: { $ref: "#/components/schemas/Card" }
+        utm_template: { type: string, nullable: true, description: The name of a template that fills the fields that `utm` leaves out. }
+        password: { type: string, nullable: true, maxLength: 128, description: What visitors must give before they see the destination. Only its hash is kept. }
+        fetch_title: { type: boolean, description: Have the title of a new link's page fetched in the background. }
+
+    LinkUpserts:
+      type: object
+      additionalProperties: false
+      required: [links]
+      properties:
+        links: { type: array, maxItems: 1000, items: { $ref: "#/components/schemas/LinkUpsert" } }
+
+    UpsertOutcome: { type: string, enum: [created, updated, unchanged] }
+
+    Upserted:
+      type: object
+      required: [outcome, link]
+      properties:
+        outcome: { $ref: "#/components/schemas/UpsertOutcome" }
+        link: { $ref: "#/components/schemas/Link" }
+
+    UpsertResult:
+      description: What a single upsert would have answered. It has `outcome` and `link`, or `error`.
+      type: object
+      required: [status]
+      properties:
+        status: { type: integer }
+        outcome: { $ref: "#/components/schemas/UpsertOutcome" }
+        link: { $ref: "#/components/schemas/Link" }
+        error: { $ref: "#/components/schemas/Problem" }
+
+    UpsertResults:
+      type: object
+      required: [results]
+      properties:
+        results: { type: array, items: { $ref: "#/components/schemas/UpsertResult" } }
+
     LinkChange:
       description: An absent field is kept, and null clears it.
       type: object
@@ -1664,7 +2412,7 @@ components:
           amount: { type: integer, format: int64, description: In the currency's smallest unit. }
 
     AbTest:
-      description: How the variants of a split compare. It comes with `breakdown=variant`.
+      description: How the variants of a split compare. It comes with `breakdown=variant` for one link.
       type: object
       required: [winner, verdict, variants]
       properties:
@@ -1706,6 +2454,333 @@ components:
         currency: { type: string, nullable: true }
         at: { type: string, format: date-time }
         clicked_at: { type: string, format: date-time }
+
+    Click:
+      description: One visit. Its dimensions are described with the filters of the same names.
+      type: object
+      required: [cursor, at, bot, code, external_id, metadata, referrer, site, channel, device, browser, os, country, city, variant, source, utm_source, utm_medium, utm_campaign, utm_term, utm_content, domain]
+      properties:
+        cursor: { type: string, description: Pass it as `cursor` to get the clicks after this one. }
+        at: { type: string, format: date-time }
+        bot: { type: boolean, description: "Whether it came from a crawler, link preview or script." }
+        code: { type: string, description: The code that was visited. }
+        external_id: { type: string, nullable: true, description: "The link's, as it is now." }
+        metadata: { nullable: true, description: "The link's, as it is now." }
+        referrer: { type: string }
+        site: { type: string }
+        channel: { type: string }
+        device: { type: string }
+        browser: { type: string }
+        os: { type: string }
+        country: { type: string }
+        city: { type: string }
+        variant: { type: string }
+        source: { type: string }
+        utm_source: { type: string }
+        utm_medium: { type: string }
+        utm_campaign: { type: string }
+        utm_term: { type: string }
+        utm_content: { type: string }
+        domain: { type: string }
+
+    ClickPage:
+      type: object
+      required: [data, next_cursor, has_more, latest_cursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/Click" }, description: It may be short or empty though more follow. }
+        next_cursor: { type: string, description: "Where to go on, also later, when there are new clicks." }
+        has_more: { type: boolean, description: Whether the feed already goes on past this page. }
+        latest_cursor: { type: string, description: Pass it as `cursor` to skip every click so far. }
+
+    TopLink:
+      type: object
+      required: [link, clicks, conversions, conversion_rate, revenue]
+      properties:
+        link: { $ref: "#/components/schemas/Link" }
+        clicks: { type: integer, format: int64, description: "By people, in the range." }
+        conversions: { $ref: "#/components/schemas/Conversions" }
+        conversion_rate: { $ref: "#/components/schemas/ConversionRate" }
+        revenue: { $ref: "#/components/schemas/Revenue" }
+
+    TopLinks:
+      type: object
+      required: [as_of, data]
+      properties:
+        as_of: { type: string, format: date-time, description: Clicks up to this moment are in the figures. }
+        data: { type: array, items: { $ref: "#/components/schemas/TopLink" } }
+
+    Tag:
+      type: object
+      required: [name, link_count, exact]
+      properties:
+        name: { type: string }
+        link_count: { type: integer, description: "It stops at 10,000." }
+        exact: { type: boolean, description: False if more links than `link_count` have the tag. }
+
+    TagPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/Tag" } }
+        next_cursor: { type: string, nullable: true, description: Null on the last page. }
+
+    TagRename:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: { type: string, maxLength: 64, description: The new name. }
+
+    TagChange:
+      type: object
+      required: [tag, to, changed, done]
+      properties:
+        tag: { type: string }
+        to: { type: string, nullable: true, description: Null for a removal. }
+        changed: { type: integer, description: The links so far. }
+        done: { type: boolean }
+
+    WebhookEvents: { type: array, minItems: 1, items: { type: string, enum: [link.created, link.updated, link.deleted, link.recovered, link.expired, link.blocked, link.unblocked, link.broken, clicks.recorded, conversion.recorded] } }
+
+    NewWebhook:
+      type: object
+      additionalProperties: false
+      required: [url, events]
+      properties:
+        url: { type: string, description: An http or https URL. }
+        events: { $ref: "#/components/schemas/WebhookEvents" }
+        tag: { type: string, nullable: true, maxLength: 64, description: Narrows it to the events of links that have this tag. }
+        description: { type: string, nullable: true, maxLength: 500 }
+
+    WebhookChange:
+      description: An absent field is kept, and null clears it.
+      type: object
+      additionalProperties: false
+      properties:
+        url: { type: string, description: Whoever changes it becomes the webhook's maker. }
+        events: { $ref: "#/components/schemas/WebhookEvents" }
+        tag: { type: string, nullable: true, maxLength: 64, description: Null widens it to every link. }
+        description: { type: string, nullable: true, maxLength: 500 }
+        enabled: { type: boolean, description: One that is enabled again is not sent what happened in between. }
+
+    SecretRotation:
+      type: object
+      additionalProperties: false
+      properties:
+        overlap_hours: { type: integer, minimum: 0, maximum: 168, description: "How long the old secret signs beside the new one: 24 unless given. Give 0 if it has leaked." }
+
+    Webhook:
+      type: object
+      required: [id, url, description, events, tag, enabled, disabled_reason, maker_id, maker_name, failing_since, paused_until, created_at, updated_at]
+      properties:
+        id: { type: string }
+        url: { type: string }
+        description: { type: string, nullable: true }
+        events: { $ref: "#/components/schemas/WebhookEvents" }
+        tag: { type: string, nullable: true, description: "It gets only the events of links that have this tag, and follows a renaming of it. Null for every link." }
+        enabled: { type: boolean }
+        disabled_reason: { type: string, nullable: true, enum: [manual, gone, failing, maker_lost_access, null] }
+        maker_id: { type: string, nullable: true, description: "The user who last set its URL or took it over, or who made the key that did." }
+        maker_name: { type: string, nullable: true, description: "That user's e-mail address or that key's name, as it was then." }
+        failing_since: { type: string, format: date-time, nullable: true, description: The first failure since the last success. }
+        paused_until: { type: string, format: date-time, nullable: true, description: When the wait ends that it asked for with Retry-After. }
+        created_at: { type: string, format: date-time }
+        updated_at: { type: string, format: date-time }
+
+    WebhookWithSecret:
+      type: object
+      required: [webhook, secret]
+      properties:
+        webhook: { $ref: "#/components/schemas/Webhook" }
+        secret: { type: string, description: What its deliveries are signed with. It is not shown again. }
+
+    WebhookPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/Webhook" } }
+        next_cursor: { type: string, nullable: true, description: Null on the last page. }
+
+    Delivery:
+      description: One event for one webhook. It is kept for 7 days after it ends.
+      type: object
+      required: [id, webhook_id, event, payload, status, attempts, next_attempt_at, created_at]
+      properties:
+        id: { type: string, description: The webhook-id header. }
+        webhook_id: { type: string }
+        event: { type: string, enum: [link.created, link.updated, link.deleted, link.recovered, link.expired, link.blocked, link.unblocked, link.broken, clicks.recorded, conversion.recorded, webhook.test] }
+        payload: { nullable: true, description: "The body, as the callbacks of `createWebhook` describe it. Null if it was past the daily allowance." }
+        status: { type: string, enum: [pending, delivered, failed] }
+        attempts: { type: array, items: { $ref: "#/components/schemas/Attempt" }, description: "The latest 30, oldest first." }
+        next_attempt_at: { type: string, format: date-time, nullable: true }
+        created_at: { type: string, format: date-time }
+
+    Attempt:
+      type: object
+      required: [at, duration_ms, status_code, error]
+      properties:
+        at: { type: string, format: date-time }
+        duration_ms: { type: integer }
+        status_code: { type: integer, nullable: true, description: Null if there was no answer. }
+        error: { type: string, nullable: true, description: Why there was none. }
+
+    DeliveryPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/Delivery" } }
+        next_cursor: { type: string, nullable: true, description: Null on the last page. }
+
+    LinkEvent:
+      type: object
+      required: [type, timestamp, data]
+      properties:
+        type: { type: string, enum: [link.created, link.updated, link.deleted, link.recovered, link.expired, link.blocked, link.unblocked, link.broken] }
+        timestamp: { type: string, format: date-time }
+        data:
+          type: object
+          required: [workspaceId, link]
+          properties:
+            workspaceId: { type: string }
+            link: { $ref: "#/components/schemas/EventLink" }
+            changedFields: { type: array, items: { type: string }, description: "What a link.updated changed, by the names in GraphQL." }
+
+    ClicksEvent:
+      type: object
+      required: [type, timestamp, data]
+      properties:
+        type: { type: string, enum: [clicks.recorded] }
+        timestamp: { type: string, format: date-time }
+        data:
+          type: object
+          required: [workspaceId, clicks]
+          properties:
+            workspaceId: { type: string }
+            clicks: { type: array, items: { $ref: "#/components/schemas/EventClick" }, description: "Up to 1,000. Each click is in exactly one batch." }
+
+    ConversionEvent:
+      type: object
+      required: [type, timestamp, data]
+      properties:
+        type: { type: string, enum: [conversion.recorded] }
+        timestamp: { type: string, format: date-time }
+        data:
+          type: object
+          required: [workspaceId, conversion, click]
+          properties:
+            workspaceId: { type: string }
+            conversion: { $ref: "#/components/schemas/EventConversion" }
+            click: { $ref: "#/components/schemas/ConvertedClick" }
+
+    TestEvent:
+      type: object
+      required: [type, timestamp, data]
+      properties:
+        type: { type: string, enum: [webhook.test] }
+        timestamp: { type: string, format: date-time }
+        data:
+          type: object
+          required: [workspaceId, webhookId]
+          properties:
+            workspaceId: { type: string }
+            webhookId: { type: string }
+
+    EventLink:
+      description: The link as the event left it. Payloads have the names of the GraphQL API.
+      type: object
+      required: [id, revision, shortUrl, domain, code, codes, url, title, tags, externalId, metadata, status, broken, blocks, startsAt, expiresAt, maxClicks, createdAt, updatedAt]
+      properties:
+        id: { type: string, description: Its id in GraphQL. }
+        revision: { type: integer, format: int64, description: "Events come in any order, so ignore one that is lower than you have." }
+        shortUrl: { type: string }
+        domain: { type: string }
+        code: { type: string }
+        codes: { type: array, items: { type: string } }
+        url: { type: string }
+        title: { type: string, nullable: true }
+        tags: { type: array, items: { type: string } }
+        externalId: { type: string, nullable: true }
+        metadata: { nullable: true, description: Any JSON value. }
+        status: { type: string, enum: [ACTIVE, SCHEDULED, EXPIRED, USED_UP, DISABLED, BLOCKED, DOMAIN_REMOVED, DELETED] }
+        broken: { type: boolean }
+        blocks: { type: array, items: { $ref: "#/components/schemas/EventBlock" } }
+        startsAt: { type: string, format: date-time, nullable: true }
+        expiresAt: { type: string, format: date-time, nullable: true }
+        maxClicks: { type: integer, nullable: true }
+        createdAt: { type: string, format: date-time }
+        updatedAt: { type: string, format: date-time }
+
+    EventBlock:
+      type: object
+      required: [source, reason]
+      properties:
+        source: { type: string, enum: [LIST, ADMIN, SAFE_BROWSING, WEB_RISK] }
+        reason: { type: string }
+
+    EventClick:
+      type: object
+      required: [cursor, at, bot, linkId, code, externalId, metadata, referrer, site, channel, device, browser, operatingSystem, country, city, variant, source, utmSource, utmMedium, utmCampaign, utmTerm, utmContent, domain]
+      properties:
+        cursor: { type: string, description: It works as `cursor` in the feed of clicks. }
+        at: { type: string, format: date-time }
+        bot: { type: boolean }
+        linkId: { type: string }
+        code: { type: string }
+        externalId: { type: string, nullable: true }
+        metadata: { nullable: true, description: "The link's, when the batch was made." }
+        referrer: { type: string }
+        site: { type: string }
+        channel: { type: string }
+        device: { type: string }
+        browser: { type: string }
+        operatingSystem: { type: string }
+        country: { type: string }
+        city: { type: string }
+        variant: { type: string }
+        source: { type: string }
+        utmSource: { type: string }
+        utmMedium: { type: string }
+        utmCampaign: { type: string }
+        utmTerm: { type: string }
+        utmContent: { type: string }
+        domain: { type: string }
+
+    EventConversion:
+      type: object
+      required: [id, name, externalId, amount, currency, at]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        externalId: { type: string }
+        amount: { type: integer, format: int64, nullable: true, description: In the currency's smallest unit. Negative for a refund. }
+        currency: { type: string, nullable: true }
+        at: { type: string, format: date-time }
+
+    ConvertedClick:
+      type: object
+      required: [at, linkId, shortUrl, externalId, metadata, referrer, site, channel, device, browser, operatingSystem, country, city, variant, source, utmSource, utmMedium, utmCampaign, utmTerm, utmContent, domain]
+      properties:
+        at: { type: string, format: date-time }
+        linkId: { type: string }
+        shortUrl: { type: string }
+        externalId: { type: string, nullable: true }
+        metadata: { nullable: true, description: The link's. }
+        referrer: { type: string }
+        site: { type: string }
+        channel: { type: string }
+        device: { type: string }
+        browser: { type: string }
+        operatingSystem: { type: string }
+        country: { type: string }
+        city: { type: string }
+        variant: { type: string }
+        source: { type: string }
+        utmSource: { type: string }
+        utmMedium: { type: string }
+        utmCampaign: { type: string }
+        utmTerm: { type: string }
+        utmContent: { type: string }
+        domain: { type: string }
 
     Summary:
       type: object

@@ -28,14 +28,20 @@ func (o operation) on(code string) string { return pathParameter.ReplaceAllStrin
 
 func operations() (all []operation) {
 	bodies := map[string]string{
-		"createLink":       `{"long_url": "https://example.com/"}`,
-		"createLinks":      `{"links": [{"long_url": "https://example.com/"}]}`,
-		"shorten":          `{"long_url": "https://example.com/"}`,
-		"updateLink":       `{"title": "Spring"}`,
-		"moveLink":         `{"to_workspace_id": "elsewhere"}`,
-		"uploadImport":     sampleFile,
-		"startImport":      `{}`,
-		"recordConversion": `{"click_id": "` + clickIDs.For(&click.Click{Link: " recordConversion", At: start.UnixMilli()}) + `", "name": "sale", "external_id": "1"}`,
+		"createLink":          `{"long_url": "https://example.com/"}`,
+		"createLinks":         `{"links": [{"long_url": "https://example.com/"}]}`,
+		"upsertLink":          `{"external_id": "a", "long_url": "https://example.com/"}`,
+		"upsertLinks":         `{"links": [{"external_id": "b", "long_url": "https://example.com/"}]}`,
+		"renameTag":           `{"name": "other"}`,
+		"createWebhook":       someWebhook,
+		"updateWebhook":       `{}`,
+		"rotateWebhookSecret": `{}`,
+		"shorten":             `{"long_url": "https://example.com/"}`,
+		"updateLink":          `{"title": "Spring"}`,
+		"moveLink":            `{"to_workspace_id": "elsewhere"}`,
+		"uploadImport":        sampleFile,
+		"startImport":         `{}`,
+		"recordConversion":    `{"click_id": "` + clickIDs.For(&click.Click{Link: " recordConversion", At: start.UnixMilli()}) + `", "name": "sale", "external_id": "1"}`,
 	}
 	for template, item := range spec().Paths.Map() {
 		for method, op := range item.Operations() {
@@ -100,6 +106,10 @@ func TestEachRouteNeedsItsDescribedScopesAndNoOther(t *testing.T) {
 			client = a.sendingFiles()
 		case op.OperationID == "cancelImport":
 			path, missing = op.on(a.started(sampleFile, `{}`)), "no import"
+		case strings.HasPrefix(op.template, "/webhooks/"):
+			path, missing = op.on(a.webhook(someWebhook)), "no webhook"
+		case strings.HasPrefix(op.template, "/deliveries/"):
+			path, missing = op.on(a.delivery()), "no delivery"
 		case strings.Contains(op.template, "{id}"):
 			path, missing = op.on(a.imported(sampleFile, `{"dry_run": true}`)), "no import"
 		case strings.HasPrefix(op.template, "/trash/"):
@@ -112,7 +122,8 @@ func TestEachRouteNeedsItsDescribedScopesAndNoOther(t *testing.T) {
 
 		client.as("").send(op.method, path, "not JSON").fails(http.StatusUnauthorized, fault.Unauthenticated, "Bearer")
 		client.as("wrong").send(op.method, path, op.body).fails(http.StatusUnauthorized, fault.Unauthenticated, "wrong")
-		if path != op.template {
+		// Every workspace has its own tags, and one that no link has is changed on none.
+		if path != op.template && !strings.HasPrefix(op.template, "/tags/") {
 			client.as(stranger).send(op.method, path, op.body).fails(http.StatusNotFound, fault.NotFound, missing)
 		}
 		for _, lacking := range needed {

@@ -21,10 +21,15 @@ func showPage[T any](page paging.Page[T]) pageBody[T] {
 	return body
 }
 
-// writeTo encodes one item at a time, so that no buffer holds a whole page of large links.
 func (p pageBody[T]) writeTo(w io.Writer) {
+	writeData(w, p.items)
+	_, _ = fmt.Fprintf(w, `,"next_cursor":%s}`+"\n", middleware.JSON(p.next))
+}
+
+// writeData opens a page, and encodes one item at a time, so that no buffer holds a whole page of large links.
+func writeData[T any](w io.Writer, items []T) {
 	_, _ = io.WriteString(w, `{"data":[`)
-	for i, item := range p.items {
+	for i, item := range items {
 		if i > 0 {
 			_, _ = io.WriteString(w, ",")
 		}
@@ -32,5 +37,5 @@ func (p pageBody[T]) writeTo(w io.Writer) {
 			return
 		}
 	}
-	_, _ = fmt.Fprintf(w, `],"next_cursor":%s}`+"\n", middleware.JSON(p.next))
+	_, _ = io.WriteString(w, "]")
 }

@@ -37,6 +37,7 @@ var renamed = map[string]string{
 	"url": "long_url", "id": "code", "inputs": "links", "after": "cursor", "first": "limit", "orderBy": "order",
 	"idempotencyKey": idempotencyHeader, "expectedRevision": ifMatchHeader,
 	"/shorten alias": "custom_alias", "/imports id": "id", "/analytics from": "start_date",
+	"/webhooks url": "url", "/webhooks id": "id", "/deliveries id": "id", "/tags to": "name",
 }
 
 // pathIndex matches the index in a path of the core, such as rules.0.url.
@@ -60,6 +61,10 @@ func explain(r *request, err error) *problem {
 	// The request was well formed, or it would not have reached a handler. A 404 is for what the path names.
 	if cause.Code == fault.BadRequest || cause.Code == fault.NotFound && (cause.Field == "utmTemplate" || cause.Field == "clickId") {
 		status = http.StatusUnprocessableEntity
+	}
+	// A 412 is for If-Match alone.
+	if cause.Code == fault.Conflict && cause.Field == "externalId" {
+		status = http.StatusConflict
 	}
 	p := newProblem(r.Request, status, cause.Code, cause.Message)
 	if status == http.StatusUnprocessableEntity || status == http.StatusConflict {

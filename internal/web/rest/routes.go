@@ -3,6 +3,7 @@ package rest
 import (
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -12,11 +13,7 @@ import (
 
 const (
 	prefix      = "/api/v1"
-	codeSegment = "{code}"
-	idSegment   = "{id}"
 	importsPath = "/imports"
-	cancelPath  = "/imports/{id}/cancel"
-	recoverPath = "/trash/{code}/recover"
 	specPath    = "/openapi.json"
 )
 
@@ -31,6 +28,8 @@ const small, large = admission.SmallCall, admission.LargeCall
 var routes = []route{
 	{http.MethodPost, "/links", (*api).createLink, small},
 	{http.MethodPost, "/links/bulk", (*api).createLinks, large},
+	{http.MethodPost, "/links/upsert", (*api).upsertLink, small},
+	{http.MethodPost, "/links/bulk/upsert", (*api).upsertLinks, large},
 	{http.MethodGet, "/links", (*api).listLinks, large},
 	{http.MethodGet, "/links/{code}", (*api).getLink, small},
 	{http.MethodPatch, "/links/{code}", (*api).updateLink, small},
@@ -39,8 +38,28 @@ var routes = []route{
 	{http.MethodGet, "/links/{code}/stats", (*api).linkStats, large},
 	{http.MethodPost, "/conversions", (*api).recordConversion, small},
 
+	{http.MethodGet, "/clicks", (*api).listClicks, large},
+	{http.MethodGet, "/stats", (*api).workspaceStats, large},
+	{http.MethodGet, "/stats/top-links", (*api).topLinks, large},
+
+	{http.MethodGet, "/tags", (*api).listTags, large},
+	{http.MethodPatch, "/tags/{tag}", (*api).renameTag, large},
+	{http.MethodDelete, "/tags/{tag}", (*api).removeTag, large},
+	{http.MethodGet, "/tag-change", (*api).runningTagChange, small},
+
+	{http.MethodPost, "/webhooks", (*api).createWebhook, small},
+	{http.MethodGet, "/webhooks", (*api).listWebhooks, large},
+	{http.MethodGet, "/webhooks/{id}", (*api).getWebhook, small},
+	{http.MethodPatch, "/webhooks/{id}", (*api).updateWebhook, small},
+	{http.MethodDelete, "/webhooks/{id}", (*api).deleteWebhook, small},
+	{http.MethodPost, "/webhooks/{id}/take-over", (*api).takeOverWebhook, small},
+	{http.MethodPost, "/webhooks/{id}/rotate-secret", (*api).rotateWebhookSecret, small},
+	{http.MethodPost, "/webhooks/{id}/test", (*api).testWebhook, small},
+	{http.MethodGet, "/webhooks/{id}/deliveries", (*api).listDeliveries, large},
+	{http.MethodPost, "/deliveries/{id}/replay", (*api).replayDelivery, small},
+
 	{http.MethodGet, "/trash", (*api).listTrash, large},
-	{http.MethodPost, recoverPath, (*api).recoverLink, small},
+	{http.MethodPost, "/trash/{code}/recover", (*api).recoverLink, small},
 	{http.MethodDelete, "/trash/{code}", (*api).eraseLink, small},
 
 	{http.MethodPost, "/shorten", (*api).shorten, small},
@@ -57,7 +76,7 @@ var routes = []route{
 	{http.MethodGet, "/imports/{id}", (*api).getImport, small},
 	{http.MethodDelete, "/imports/{id}", (*api).deleteImport, large},
 	{http.MethodPost, "/imports/{id}/start", (*api).startImport, small},
-	{http.MethodPost, cancelPath, (*api).cancelImport, small},
+	{http.MethodPost, "/imports/{id}/cancel", (*api).cancelImport, small},
 	{http.MethodGet, "/imports/{id}/problems", (*api).importProblems, large},
 	{http.MethodGet, "/imports/{id}/result", (*api).importResult, small},
 	{http.MethodGet, "/imports/{id}/errors", (*api).importErrors, small},
@@ -70,10 +89,13 @@ var routes = []route{
 	{http.MethodGet, specPath, (*api).openAPI, small},
 }
 
+// bodiless has the last segments of the paths whose POST takes no body.
+var bodiless = []string{"cancel", "recover", "replay", "take-over", "test"}
+
 func (r *route) takesFile() bool { return r.method == http.MethodPost && r.path == importsPath }
 
 func (r *route) takesJSON() bool {
-	return r.method == http.MethodPatch || r.method == http.MethodPost && !r.takesFile() && r.path != cancelPath && r.path != recoverPath
+	return r.method == http.MethodPatch || r.method == http.MethodPost && !r.takesFile() && !slices.Contains(bodiless, path.Base(r.path))
 }
 
 // Routes lists every route, in the form "GET /api/v1/links/{code}".
@@ -111,7 +133,7 @@ func find(r *http.Request, basePath string) (found *route, code string, allowed 
 
 func (r *route) match(given []string) (code string, ok bool) {
 	ok = slices.EqualFunc(strings.Split(r.path[1:], "/"), given, func(want, got string) bool {
-		if want == codeSegment || want == idSegment {
+		if strings.HasPrefix(want, "{") {
 			code = got
 			return got != ""
 		}
@@ -123,11 +145,11 @@ func (r *route) match(given []string) (code string, ok bool) {
 // segments splits the path before decoding it, so that %2F stays inside a code.
 func segments(u *url.URL) []string {
 	// EscapedPath disregards RawPath when a client has left some other character unencoded.
-	path := u.RawPath
-	if path == "" {
-		path = u.EscapedPath()
+	raw := u.RawPath
+	if raw == "" {
+		raw = u.EscapedPath()
 	}
-	parts := strings.Split(strings.TrimSuffix(path, "/"), "/")
+	parts := strings.Split(strings.TrimSuffix(raw, "/"), "/")
 	for i, part := range parts {
 		// The server has refused a path that does not decode.
 		parts[i], _ = url.PathUnescape(part)

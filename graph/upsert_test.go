@@ -1,0 +1,26 @@
+package graph_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestAnUpsertKeepsAbsentFieldsAndClearsNullOnes(t *testing.T) {
+	t.Parallel()
+	a := newAPI(t)
+	const shown = ` outcome link { title hasPassword redirectType forwardQuery } userErrors { code field } `
+	upsert := func(fields string) string {
+		return a.change(`upsertLink(input: {externalId: "a", url: "https://example.com/", ` + fields + `}) {` + shown + `}`)
+	}
+	const link = `"link": {"title": "Spring", "hasPassword": true, "redirectType": "MOVED_PERMANENTLY", "forwardQuery": true}, "userErrors": []`
+	assert.JSONEq(t, `{"outcome": "CREATED", `+link+`}`, upsert(`title: "Spring", password: "open sesame", redirectType: MOVED_PERMANENTLY, forwardQuery: true`))
+	assert.JSONEq(t, `{"outcome": "UNCHANGED", `+link+`}`, upsert(``))
+
+	assert.JSONEq(t, `{"results": [
+		{"outcome": "UPDATED", "link": {"title": null, "hasPassword": false, "redirectType": "MOVED_PERMANENTLY", "forwardQuery": true}, "userErrors": []},
+		{"outcome": null, "link": null, "userErrors": [{"code": "INVALID_URL", "field": ["inputs", "1", "url"]}]}
+	]}`, a.change(`upsertLinks(inputs: [
+		{externalId: "a", url: "https://example.com/", title: null, password: null}, {externalId: "b", url: ""}
+	]) { results {`+shown+`} }`))
+}
