@@ -109,16 +109,20 @@ func (u *upsertCreation) round(ctx context.Context) error {
 	for _, i := range waiting {
 		u.record.assign(i, slot{})
 	}
-	// A code that is refused must leave no claim, which would hold up the corrected input.
-	for _, step := range []func(context.Context) error{u.resolveChosenCodes, u.claimSegments} {
-		if err := step(ctx); err != nil {
-			return err
-		}
+	if err := u.resolveChosenCodes(ctx); err != nil {
+		return err
 	}
 	if err := u.findOvertaken(ctx, open); err != nil {
 		return err
 	}
-	if err := u.saveClaims(ctx); err != nil {
+	fresh, err := u.saveClaims(ctx)
+	if err != nil {
+		return err
+	}
+	if err := u.claimSegments(ctx); err != nil {
+		return err
+	}
+	if err := u.dropRefusedClaims(ctx, fresh); err != nil {
 		return err
 	}
 	return u.insertAll(ctx)
@@ -169,24 +173,45 @@ func (u *upsertCreation) findOvertaken(ctx context.Context, open []int) error {
 	return err
 }
 
-// saveClaims claims the key of each pending draft. One whose claim has changed since it was read waits for the next round.
-func (u *upsertCreation) saveClaims(ctx context.Context) error {
+// saveClaims claims the key of each pending draft, and returns the drafts whose key was not claimed before.
+// One whose claim has changed since it was read waits for the next round.
+func (u *upsertCreation) saveClaims(ctx context.Context) (fresh []int, err error) {
 	pending := u.pending()
 	if len(pending) == 0 {
-		return nil
+		return nil, nil
 	}
-	writes := sliceutil.Map(pending, func(i int) mongo.WriteModel {
+	writes := make([]mongo.WriteModel, len(pending))
+	for n, i := range pending {
 		was := u.claims[i]
-		claim := externalIDClaim{was.ID, u.record.Slots[i].Key, u.drafts[i].shape(), 1 + rand.Int64N(1<<62), u.store.Now().Add(claimLifetime)}
-		if was.Version == 0 {
-			return mongo.NewInsertOneModel().SetDocument(claim)
+		u.claims[i] = externalIDClaim{was.ID, u.record.Slots[i].Key, u.drafts[i].shape(), 1 + rand.Int64N(1<<62), u.store.Now().Add(claimLifetime)}
+		if was.Key != u.claims[i].Key {
+			fresh = append(fresh, i)
 		}
-		return mongo.NewReplaceOneModel().SetFilter(bson.M{"_id": was.ID, "version": was.Version}).SetReplacement(claim).SetUpsert(true)
-	})
-	_, err := u.store.Idempotency.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
+		if writes[n] = mongo.NewInsertOneModel().SetDocument(u.claims[i]); was.Version != 0 {
+			writes[n] = mongo.NewReplaceOneModel().SetFilter(was.unchanged()).SetReplacement(u.claims[i]).SetUpsert(true)
+		}
+	}
+	_, err = u.store.Idempotency.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
 	lost, err := mongodb.Duplicates(err)
 	for _, n := range lost {
 		u.record.assign(pending[n], slot{})
 	}
-	return fault.Wrap(err, "claim the codes of external ids")
+	return fresh, fault.Wrap(err, "claim the codes of external ids")
 }
+
+// dropRefusedClaims deletes the fresh claims whose key has been refused, which would hold up the corrected input.
+func (u *upsertCreation) dropRefusedClaims(ctx context.Context, fresh []int) error {
+	var refused bson.A
+	for _, i := range fresh {
+		if u.drafts[i].refusal != nil {
+			refused = append(refused, u.claims[i].unchanged())
+		}
+	}
+	if len(refused) == 0 {
+		return nil
+	}
+	_, err := u.store.Idempotency.DeleteMany(ctx, bson.M{"$or": refused})
+	return fault.Wrap(err, "give up the codes of external ids")
+}
+
+func (c externalIDClaim) unchanged() bson.M { return bson.M{"_id": c.ID, "version": c.Version} }

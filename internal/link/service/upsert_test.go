@@ -112,6 +112,7 @@ func TestUpsert(t *testing.T) {
 		for i, want := range []string{"CONFLICT externalId", "INVALID externalId", "LIMIT_EXCEEDED externalId", "ALIAS_TAKEN alias", "URL_BLOCKED url", "INVALID domain"} {
 			linktest.Refused(t, results[i].Err, want)
 		}
+		linktest.Refused(t, upserted(f, "-", upsertOf("new", upsertAlias("Held-Alias")))[0].Err, "ALIAS_TAKEN alias")
 		upserted(f, "CREATED CREATED -", upsertOf("new", upsertAlias("free-alias")), upsertOf("bad"), upsertOf("z", upsertAlias("held-alias")))
 	})
 
