@@ -71,7 +71,7 @@ func (s *Store) Consume(ctx context.Context, events []link.Event) error {
 	var notices []notice
 	for _, event := range events {
 		if !event.Quiet {
-			tags := event.Link.Tags
+			tags := slices.Concat(event.Link.Tags, event.FormerTags)
 			notices = append(notices, notice{event.ID(), event.Link.Workspace, eventOfKind[event.Kind], event.At, tags, func() any { return linkDataOf(event) }})
 		}
 	}

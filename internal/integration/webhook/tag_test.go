@@ -66,7 +66,7 @@ func TestANarrowedEndpointHearsOnlyOfItsTagsLinks(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, f.links.Delete(ctx, owner, id, nil))
 	}
-	assert.ElementsMatch(t, []string{"link.updated other", "link.deleted other"}, f.heard(r))
+	assert.ElementsMatch(t, []string{"link.updated own", "link.updated other", "link.deleted other"}, f.heard(r))
 
 	_, err := f.Update(ctx, owner, r.ID, Edit{Tag: link.Set(" ")})
 	linktest.Refused(t, err, "INVALID tag")
