@@ -263,6 +263,9 @@ func (m *model) visit(t *rapid.T) {
 	l := m.drawLink(t, func(l *modelLink) bool { return l.served() && l.status() == "ACTIVE" })
 	codes := slices.DeleteFunc(slices.Clone(m.codes), func(code string) bool { return m.holders[code] != l })
 	code, typed := codes[rapid.IntRange(0, len(codes)-1).Draw(t, "code")], ""
+	if rapid.Bool().Draw(t, "capitals") {
+		code = strings.ToUpper(code)
+	}
 	if l.Password != "" {
 		typed = rapid.SampledFrom([]string{l.Password, l.Password, "", "first"}).Draw(t, "typed")
 	}

@@ -162,8 +162,8 @@ func newModel(s *server, stranger member, run int, visitors *int) *model {
 		"stranger":      {stranger.in(m.owner.Workspace), nil},
 	}
 	m.newMember()
-	for _, letter := range "abcde" {
-		m.codes = append(m.codes, fmt.Sprintf("run%d%c", run, letter))
+	for _, letter := range "aBcDe" {
+		m.codes = append(m.codes, fmt.Sprintf("run-%d%c", run, letter))
 	}
 	return m
 }

@@ -145,3 +145,15 @@ func TestParametersAreAddedBeforeTheFragmentAndTheOwnersWin(t *testing.T) {
 	require.Empty(t, s.update(forwarding.ID, vars{"disabled": true, "fallbackUrl": "https://example.com/ended"}).UserErrors)
 	assert.Equal(t, "https://example.com/ended", s.location("on"))
 }
+
+func TestAForwardedPathIsScreenedAndTheSettingAllowsAScheme(t *testing.T) {
+	t.Parallel()
+	s := migrated(t).server(noWorker, "--extra-schemes=spotify")
+	s.mustCreate(vars{"url": "https://example.com/manual?v=2", "alias": "docs", "forwardPath": true})
+	s.mustCreate(vars{"url": "spotify:album:1", "alias": "docs/song"})
+	s.must(`addListEntry(list: BLOCK, entry: "https://example.com/manual/bad")`)
+
+	assert.Equal(t, "https://example.com/manual/a%2Fb//c.?v=2", s.location("Docs/a%2Fb//c."))
+	assert.Equal(t, "spotify:album:1", s.location("docs/SONG"))
+	assert.Equal(t, http.StatusForbidden, s.get("/docs/bad").status)
+}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
@@ -96,6 +97,12 @@ func TestALaterReleasesDatabaseStopsTheStart(t *testing.T) {
 	}
 }
 
+// corrections turn the answers of a release into those that the changelog says are right.
+var corrections = map[string]*strings.Replacer{
+	// The order now counts imported totals.
+	"first: the most clicked": strings.NewReplacer(`"plain"`, `"imported"`, `"split"`, `"plain"`),
+}
+
 // check starts today's server on the installation with the release's spool, and asks what the release was asked.
 func (r *release) check(in *installation, folder string) {
 	t, dataDir := in.t, in.t.TempDir()
@@ -112,6 +119,9 @@ func (r *release) check(in *installation, folder string) {
 
 	require.NotEmpty(t, r.Exchanges)
 	for _, e := range r.Exchanges {
+		if correct, changed := corrections[filepath.Base(folder)+": "+e.About]; changed {
+			e.Answer = json.RawMessage(correct.Replace(string(e.Answer)))
+		}
 		answers := decodeAll(t, []json.RawMessage{e.Answer, r.answer(s, e)})
 		assert.Equal(t, answers[0], withoutAdditions(answers[1], answers[0]), e.About)
 	}
@@ -119,7 +129,7 @@ func (r *release) check(in *installation, folder string) {
 
 	// The streams go on from where they stood.
 	later := release{Keys: r.Keys, Clicks: map[string]int{"busy": r.Clicks["busy"] + 1}}
-	s.location("busy")
+	s.location("BUSY")
 	later.awaitClicks(s)
 }
 
