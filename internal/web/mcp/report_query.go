@@ -51,7 +51,7 @@ func (in reportInput) query(now time.Time) (stats.Query, *time.Location, error) 
 	q.From, fromErr = parseBound("from", in.From, 0, zone)
 	q.To, toErr = parseBound("to", in.To, 1, zone)
 	year, month, day := cmp.Or(q.To, now.Add(1)).Add(-1).In(zone).Date()
-	q.DefaultFrom = stats.StartOfDate(time.Date(year, month, day+1-usualDays, 0, 0, 0, 0, time.UTC), zone)
+	q.From = cmp.Or(q.From, stats.StartOfDate(time.Date(year, month, day+1-usualDays, 0, 0, 0, 0, time.UTC), zone))
 
 	err := errors.Join(fromErr, toErr, checkLength("limit", in.Limit))
 	if in.Link != "" && (in.Tag != "" || in.TopLinks) {
