@@ -4,6 +4,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hopline/graph/generated"
 )
 
 func TestAnUpsertKeepsAbsentFieldsAndClearsNullOnes(t *testing.T) {
@@ -23,4 +26,16 @@ func TestAnUpsertKeepsAbsentFieldsAndClearsNullOnes(t *testing.T) {
 	]}`, a.change(`upsertLinks(inputs: [
 		{externalId: "a", url: "https://example.com/", title: null, password: null}, {externalId: "b", url: ""}
 	]) { results {`+shown+`} }`))
+}
+
+func TestAnUpsertTakesEveryFieldThatACreateDoes(t *testing.T) {
+	t.Parallel()
+	types := generated.NewExecutableSchema(generated.Config{}).Schema().Types
+	for _, field := range types["CreateLinkInput"].Fields {
+		if field.Name != "reuseExisting" {
+			same := types["UpsertLinkInput"].Fields.ForName(field.Name)
+			require.NotNil(t, same, field.Name)
+			assert.Nil(t, same.DefaultValue, "a default would overwrite %s", field.Name)
+		}
+	}
 }

@@ -1775,7 +1775,7 @@ enum CodeStyle {
 
 "A link to make."
 input CreateLinkInput {
-  "The destination: an http or https URL of up to 8,192 bytes. A bare host gets ` + "`" + `https://` + "`" + `."
+  "The destination, of up to 8,192 bytes: an http, https, mailto, tel or sms URL, or one of a scheme that the installation allows. A bare host gets ` + "`" + `https://` + "`" + `."
   url: String!
   """
   A code of the caller's choice: 1 to 64 letters, digits, emoji and ` + "`" + `-` + "`" + ` ` + "`" + `_` + "`" + ` ` + "`" + `.` + "`" + ` ` + "`" + `~` + "`" + `, in up to 4

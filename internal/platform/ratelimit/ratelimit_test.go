@@ -233,3 +233,15 @@ func TestAReportShowsPublicPoliciesAndEveryWait(t *testing.T) {
 	assert.Equal(t, []ratelimit.Status{{Policy: links, Remaining: 4, ResetIn: time.Hour}}, statuses)
 	assert.Equal(t, time.Minute, retryAfter)
 }
+
+func TestEveryRefusalEndsWithThePolicysAdvice(t *testing.T) {
+	t.Parallel()
+	limiter, advised := ratelimit.New(nil, nil, time.Now, testenv.Logger(t)), links
+	advised.Advice = "An admin can raise it."
+	for _, step := range []struct{ taken, refused int }{{1, 11}, {1, 9}, {8, 1}} {
+		_, err := limiter.Take(t.Context(), step.taken, advised.For("partner"))
+		require.NoError(t, err)
+		_, err = limiter.Take(t.Context(), step.refused, advised.For("partner"))
+		require.ErrorContains(t, err, ". "+advised.Advice)
+	}
+}

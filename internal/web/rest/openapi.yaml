@@ -2183,7 +2183,7 @@ components:
       additionalProperties: false
       required: [long_url]
       properties:
-        long_url: { type: string, description: "An http or https URL of up to 8,192 bytes. A bare host gets `https://`." }
+        long_url: { type: string, description: "Up to 8,192 bytes: an http, https, mailto, tel or sms URL, or one of a scheme that the installation allows. A bare host gets `https://`." }
         alias: { type: string, nullable: true, description: "A code of 1 to 64 letters, digits, emoji and `-_.~`, in up to 4 segments. By default one is generated." }
         domain: { type: string, nullable: true, description: "The host of one of the workspace's verified domains. By default, the default domain." }
         code_style: { type: string, enum: [random, compact, readable, secret], description: "How the code is generated: 7 characters, 6 for SMS, 8 without look-alikes, or 22 that cannot be guessed." }
@@ -2240,7 +2240,7 @@ components:
       additionalProperties: false
       required: [external_id, long_url]
       properties:
-        long_url: { type: string, description: "An http or https URL of up to 8,192 bytes. A bare host gets `https://`." }
+        long_url: { type: string, description: "Up to 8,192 bytes: an http, https, mailto, tel or sms URL, or one of a scheme that the installation allows. A bare host gets `https://`." }
         alias: { type: string, nullable: true, description: "Becomes the link's code. By default, a new link gets a generated one." }
         domain: { type: string, nullable: true, description: The domain of a new link. One that exists must be on it. }
         code_style: { type: string, enum: [random, compact, readable, secret], description: How the code of a new link is generated. }
