@@ -46,9 +46,10 @@ groups:
           runbook: docs/runbook.md#hoplineredirectbudgetburning
 
       # By route, or redirects would drown the API. GraphQL reports most failures inside a 200.
+      # A 501 is no failure: it tells Shlink's web client that there are no live updates.
       - alert: HoplineErrors
         expr: |
-          sum by (route) (rate(hopline_http_requests_total{status=~"5.."}[5m]))
+          sum by (route) (rate(hopline_http_requests_total{status=~"5..",status!="501"}[5m]))
             / sum by (route) (rate(hopline_http_requests_total[5m])) > 0.01
           or label_replace(
             sum(rate(hopline_graphql_operations_total{outcome="failed"}[5m]))

@@ -50,6 +50,7 @@ tests:
       - { series: 'hopline_http_requests_total{route="redirect",status="302"}', values: 0+100000x60 }
       - { series: 'hopline_http_requests_total{route="rest",status="200"}', values: 0+1000x60 }
       - { series: 'hopline_http_requests_total{route="rest",status="500"}', values: 0+9x30 290+20x30 }
+      - { series: 'hopline_http_requests_total{route="rest",status="501"}', values: 0+100x60 }
     alert_rule_test:
       - { eval_time: 30m, alertname: HoplineErrors }
       - eval_time: 45m

@@ -55,6 +55,7 @@ func New(opts Options) *Guard {
 	opts.Budget = cmp.Or(opts.Budget, admission.New(admission.Options{}))
 	return &Guard{opts: opts, requests: ratelimit.Policy{
 		Name: "requests", Limit: opts.RequestsPerMinute, Window: time.Minute, What: "requests", Public: true,
+		Advice: "This installation's operator can raise it with HOPLINE_REQUEST_RATE.",
 	}}
 }
 

@@ -32,7 +32,7 @@ func (a *api) listDomains(r *request) (any, error) {
 	return object{"domains": object{"data": shown, "defaultRedirects": showRedirects(domain.Settings{})}}, nil
 }
 
-// findDomain returns the default domain or one that the workspace has verified, with no more than its id and host.
+// findDomain returns the default domain or one that the workspace has verified. The default one lacks its settings.
 func (a *api) findDomain(r *request, scope auth.Scope, name string) (*domain.Domain, error) {
 	if strings.EqualFold(a.host(name), a.Base.Host) {
 		return &domain.Domain{ID: domain.DefaultID, Host: a.Base.Host}, nil

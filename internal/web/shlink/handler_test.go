@@ -13,6 +13,8 @@ func TestEveryVersionIsServedAndOtherPathsAreExplained(t *testing.T) {
 		a.send("GET "+path).has("tags.data", `[]`)
 	}
 	a.send("GET /rest/v4/tags").fails(http.StatusNotFound, "not-found", "/shorts/rest/v3/")
+	a.send("GET /tags/%ff/visits").fails(http.StatusNotFound, "not-found", "no such route")
+	a.send("GET /tags/%00/visits").fails(http.StatusNotFound, "tag-not-found", "")
 	a.send("DELETE /short-urls/a/visits").fails(http.StatusMethodNotAllowed, "method-not-allowed", "only GET")
 	a.send("GET /mercure-info").fails(http.StatusNotImplemented, "mercure-not-configured", "Mercure")
 	a.send("GET /tags?searchTerm=%zz").fails(http.StatusBadRequest, "invalid-data", "malformed")

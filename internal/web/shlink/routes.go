@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/sliceutil"
@@ -104,5 +105,5 @@ func (r route) match(path string) (name string, matches bool) {
 	name, begins := strings.CutPrefix(path, before)
 	name, ends := strings.CutSuffix(name, after)
 	name, _ = url.PathUnescape(name) // The server has refused a path that does not decode.
-	return name, begins && ends && name != ""
+	return name, begins && ends && name != "" && utf8.ValidString(name)
 }
