@@ -49,7 +49,7 @@ func TestMessagesGiveWaitsInWordsAndNoTimesInUTC(t *testing.T) {
 	owner := s.owner("owner@example.com")
 	owner.mustCreate(vars{"url": "https://example.com/"})
 	_, message := owner.try(createLink, vars{"input": vars{"url": "https://example.com/"}}, nil)
-	assert.Regexp(t, `Try again in (1 hour|\d+ minutes)\.`, message)
+	assert.Regexp(t, `Try again in (1 hour|\d+ minutes)\. An admin of this installation can raise it`, message)
 
 	hence := func(d time.Duration) string { return clock.Now().Add(d).Format(time.RFC3339) }
 	key := s.newKeyFrom(vars{"name": "brief", "scopes": everyScope, "expiresAt": hence(time.Hour)})

@@ -132,17 +132,17 @@ func TestExtras(t *testing.T) {
 		for want, visitor := range map[string]routing.Visitor{
 			"https://a.example/": {Country: "GB"}, linktest.Page: {Country: "FR"}, "https://b.example/": {Country: "GB", Time: f.In(time.Hour)},
 		} {
-			e, err := f.Explain(f.Ctx, f.Caller, l.ID, visitor)
+			e, err := f.Service.Explain(f.Ctx, f.Caller, l.ID, visitor)
 			require.NoError(t, err)
 			assert.Equal(t, want, e.URL)
 			assert.NotEmpty(t, e.Why)
 		}
 		assert.Equal(t, link.Active, f.Status(l.ID))
 		f.MustUpdate(l.ID, link.Edit{Settings: link.Settings{Disabled: true}, Blanks: link.Null("fallbackUrl")})
-		e, err := f.Explain(f.Ctx, f.Caller, l.ID, routing.Visitor{})
+		e, err := f.Service.Explain(f.Ctx, f.Caller, l.ID, routing.Visitor{})
 		require.NoError(t, err)
 		assert.Equal(t, service.Explanation{Status: link.Disabled, Why: "The link is disabled, so the visitor is sent nowhere."}, e)
-		_, err = f.Explain(f.Ctx, linktest.NewCaller(), l.ID, routing.Visitor{})
+		_, err = f.Service.Explain(f.Ctx, linktest.NewCaller(), l.ID, routing.Visitor{})
 		linktest.Refused(t, err, "NOT_FOUND id")
 	})
 

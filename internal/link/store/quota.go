@@ -41,7 +41,8 @@ func (s *Store) ConversionQuota(caller auth.Caller) *Reservation {
 }
 
 func (s *Store) newReservation(caller auth.Caller, what string, limit int) *Reservation {
-	return &Reservation{limiter: s.Limiter, caller: caller, policy: ratelimit.Policy{Name: what, Limit: limit, Window: time.Hour, What: what, Public: true}}
+	policy := ratelimit.Policy{Name: what, Limit: limit, Window: time.Hour, What: what, Public: true, Advice: caller.Quota.Advice()}
+	return &Reservation{limiter: s.Limiter, caller: caller, policy: policy}
 }
 
 // Counters returns the rate limiter's counters that the caller pays from.
