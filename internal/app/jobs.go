@@ -47,13 +47,15 @@ func (c *core) jobs(abuse *abuseServices, integration *integrationServices) []qu
 	pages := egress.New(egress.Options{AllowPrivate: c.Config.AllowPrivateEgress})
 	titles := title.New(c.links, pages, c.Logger)
 	titles.Deleted = integration.accounts.workspaces.Deleted
+	tags := tag.New(c.links)
+	tags.Follower = integration.webhooks
 	jobs := slices.Concat([]queue.Job{
 		c.enricher.Job(c.inbox),
 		c.codes.PoolJob(),
 		expiry,
 		screening.New(c.links).ReputationJob(c.Config.RecheckInterval, c.loader.Load),
 		screening.New(c.links).ListChangesJob(blocklist.Versions),
-		tag.New(c.links).TagJob(integration.recheck),
+		tags.TagJob(integration.recheck),
 		titles.Job(),
 		c.erasureJob(abuse, integration),
 		integration.webhooks.ClickJob(),

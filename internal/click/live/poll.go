@@ -18,6 +18,8 @@ const (
 	maxHeld     = 30_000
 	maxHeldEach = 10_000
 	smallPage   = 20
+	// clickBytes is about the memory of a click. One whose link has long metadata counts as several.
+	clickBytes = 512
 )
 
 // A position is a cursor in the feed of a link or, if link is empty, of the workspace.
@@ -87,7 +89,9 @@ func (h *Hub) run(ctx context.Context, p *poll) {
 	if p.err != nil || p.users == 0 {
 		return
 	}
-	h.hold(p, len(p.page.Entries))
+	for i := range p.page.Entries {
+		h.hold(p, 1+len(p.page.Entries[i].Metadata)/clickBytes)
+	}
 	if h.hasRoom(p.caller.Holder(), 0.5) {
 		p.users++
 		time.AfterFunc(keptFor, func() { h.leave(p) })

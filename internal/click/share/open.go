@@ -89,7 +89,8 @@ func (s *Service) linksOf(ctx context.Context, caller auth.Caller, subject Subje
 		if err != nil {
 			return nil, since, err
 		}
-		return []link.ID{d.ID}, d.CreatedAt.Time(), nil
+		since, err = s.opts.Analytics.LinkSince(ctx, caller, d.ID, d.CreatedAt.Time())
+		return []link.ID{d.ID}, since, err
 	}
 	if since, err = s.opts.Founded(ctx, caller.Workspace); err != nil || subject.Bundle == "" {
 		return nil, since, err

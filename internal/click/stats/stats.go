@@ -8,6 +8,7 @@ package stats
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"hopline/internal/auth"
@@ -74,6 +75,10 @@ func (a *Analytics) Links(ctx context.Context, caller auth.Caller, queries []Lin
 	accumulators, errs := make([]*accumulator, len(queries)), make([]error, len(queries))
 	var streamQueries []*streamQuery
 	byLink := map[link.ID][]*accumulator{}
+	queries, err := a.fromFirstClicks(ctx, caller, queries)
+	if err != nil {
+		return make([]*Report, len(errs)), slices.Repeat([]error{err}, len(errs))
+	}
 	for i, q := range queries {
 		if accumulators[i], errs[i] = a.accumulatorFor(caller, q.Query); errs[i] == nil {
 			streamQueries = append(streamQueries, &streamQuery{stream: ledger.OfLink(q.ID), accumulator: accumulators[i]})
@@ -102,6 +107,30 @@ func (a *Analytics) Links(ctx context.Context, caller auth.Caller, queries []Lin
 		}
 	}
 	return reports, errs
+}
+
+// fromFirstClicks starts each open range at its link's first click, if an import has given it one from before it was made here.
+func (a *Analytics) fromFirstClicks(ctx context.Context, caller auth.Caller, queries []LinkQuery) ([]LinkQuery, error) {
+	var open []ledger.Stream
+	for _, q := range queries {
+		if q.Query.From.IsZero() {
+			open = append(open, ledger.OfLink(q.ID))
+		}
+	}
+	heads, err := a.ledger.HeadsWithoutTails(ctx, open)
+	queries = slices.Clone(queries)
+	for i, q := range queries {
+		if head := heads[ledger.OfLink(q.ID)]; visible(head, caller) && head.Earliest != 0 && head.Earliest < q.Query.DefaultFrom.UnixMilli() {
+			queries[i].Query.DefaultFrom = ledger.Time(head.Earliest)
+		}
+	}
+	return queries, err
+}
+
+// LinkSince is [Analytics.Since] for one of the caller's links.
+func (a *Analytics) LinkSince(ctx context.Context, caller auth.Caller, id link.ID, created time.Time) (time.Time, error) {
+	queries, err := a.fromFirstClicks(ctx, caller, []LinkQuery{{ID: id, Query: Query{DefaultFrom: created}}})
+	return queries[0].Query.DefaultFrom, err
 }
 
 // Workspace reports on all the caller's links, deleted ones too.

@@ -52,14 +52,10 @@ func (r *testbed) importRows(ctx context.Context, rows int) (cost importCost) {
 	ended := make(chan struct{})
 	group.Go(func() error {
 		defer close(ended)
-		cmd := exec.CommandContext(running, filepath.Join("bin", "hopline"), "import", file)
-		cmd.Env = append(os.Environ(), "HOPLINE_BASE_URL=http://"+s.address, "HOPLINE_API_KEY="+s.key)
 		started := time.Now()
-		if printed, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("hopline import: %w: %s", err, printed)
-		}
+		err := s.importFile(running, file)
 		cost.took = time.Since(started)
-		return nil
+		return err
 	})
 	group.Go(func() error {
 		return try(func() { cost.clickDelay = s.slowestClick(running, watched[0], ended) })
@@ -71,6 +67,16 @@ func (r *testbed) importRows(ctx context.Context, rows int) (cost importCost) {
 	require(links == want, "there are %d links after the import, not %d", links, want)
 	harness.Progress("    %d rows in %.1f s and %.0f MB", rows, cost.took.Seconds(), cost.megabytes)
 	return cost
+}
+
+// importFile runs `hopline import` to its end.
+func (s *server) importFile(ctx context.Context, file string) error {
+	cmd := exec.CommandContext(ctx, filepath.Join("bin", "hopline"), "import", file)
+	cmd.Env = append(os.Environ(), "HOPLINE_BASE_URL=http://"+s.address, "HOPLINE_API_KEY="+s.key)
+	if printed, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("hopline import: %w: %s", err, printed)
+	}
+	return nil
 }
 
 // writeExport writes a file like another product's export. The codes are in no order, as real

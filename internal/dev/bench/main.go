@@ -52,12 +52,13 @@ var suites = []suite{
 	{"million", millionLinks},
 	{"reputation", largeLists},
 	{"import", imports},
+	{"import-clicks", importedClicks},
 	{"idle", idle},
 }
 
 func main() {
 	var s settings
-	only := flag.String("only", "", "run only these suites, separated by commas: redirects, tracked, before, connections, latency, soak, workers, statistics, create, first-clicks, million, reputation, import, idle")
+	only := flag.String("only", "", "run only these suites, separated by commas: redirects, tracked, before, connections, latency, soak, workers, statistics, create, first-clicks, million, reputation, import, import-clicks, idle")
 	flag.IntVar(&s.runs, "runs", 5, "how many runs a redirect figure is the median of")
 	flag.DurationVar(&s.length, "length", 10*time.Second, "the length of one such run")
 	flag.IntVar(&s.million, "million", 1_000_000, "the number that stands for a million links or clicks")

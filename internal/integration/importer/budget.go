@@ -49,7 +49,8 @@ func (svc *Service) checkBudget(ctx context.Context, s *storedImport) error {
 	case s.Size == 0 && sums[0].Imports > svc.maxImports:
 		return fault.New(fault.LimitExceeded, "An account keeps %d imports, in all its workspaces together. Delete some.", svc.maxImports).On("file")
 	case s.Budget > 0 && sums[0].Bytes > s.Budget:
-		return fault.New(fault.LimitExceeded, "An account keeps %d MB of imported files and their results, in all its workspaces together. Delete an earlier import.", s.Budget>>20).On("file")
+		return fault.New(fault.LimitExceeded, "An account keeps %d MB of imported files and their results, in all its workspaces together. Delete an earlier import. "+
+			"An admin of this installation can raise that by changing the plan.", s.Budget>>20).On("file")
 	default:
 		return nil
 	}

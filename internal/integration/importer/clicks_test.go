@@ -56,6 +56,11 @@ func TestClicksOfEachFormatCountOnce(t *testing.T) {
 				assert.EqualValues(t, 1, s.breakdown(click.UTMSource)["news"])
 			}
 
+			docs := s.link("docs")
+			reports, errs := s.analytics().Links(t.Context(), s.caller, []stats.LinkQuery{{ID: docs.ID, Query: stats.Query{DefaultFrom: docs.CreatedAt, TimeZone: "UTC"}}})
+			require.NoError(t, errs[0])
+			assert.EqualValues(t, 3, reports[0].Clicks, "though they are older than the link is here")
+
 			assert.EqualValues(t, 6, s.link("docs").ImportedClicks, "the other product's total had the bot too")
 			s.withLinks(12, "docs")
 			assert.EqualValues(t, 8, s.link("docs").ImportedClicks)
