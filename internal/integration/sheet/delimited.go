@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -66,6 +67,10 @@ func tryLayout(head []line, delimiter string, known func(string) bool) (layout, 
 	l.score = score
 	if l.splitsMostRows() {
 		l.score = 2*score + 1
+		// Every user agent in a log has a comma and a semicolon, but only the delimiter leaves the row's number alone.
+		if _, err := strconv.Atoi(strings.TrimSpace(l.data[0].Cells[0])); err == nil && index < 0 {
+			l.score++
+		}
 	} else if len(l.header.Cells) > 1 {
 		l.score = 2 * score
 	}

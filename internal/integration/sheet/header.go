@@ -16,8 +16,8 @@ var (
 	// urlStart matches a scheme, "www." or a host with a path.
 	urlStart = regexp.MustCompile(`^\s*([a-z][a-z\d+.-]*://|www\.|[\pL\d_-]+(\.[\pL\d_-]+)*\.[\p{Ll}\p{Lo}]{2,}(:\d+)?[/?])`)
 	bareHost = regexp.MustCompile(`^\s*[\w-]+(\.[\w-]+)*\.[a-z]{2,}\s*$`)
-	// logStart matches a number, and then a date in figures with a time, whichever delimiter parts them.
-	logStart = regexp.MustCompile(`^\W*\d+\W+\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]\d\d?:\d\d`)
+	// logRow matches a number and then a time, whichever delimiter parts them.
+	logRow = regexp.MustCompile(`^\W*\d+\W+\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]\d\d?:\d\d`)
 )
 
 // MaxHostSize exceeds the length of any host. Patterns read no further into a cell, since they are slow on a long one.
@@ -34,9 +34,10 @@ func (r Row) hasURL() bool {
 	})
 }
 
-// isData reports whether a row has a URL, or starts with a number and a time, as one of a log does.
+// isData reports whether a row has a URL, or is one of a log.
 func (r Row) isData() bool {
-	return r.hasURL() || logStart.MatchString(strings.Join(r.Cells[:min(len(r.Cells), 2)], ","))
+	text := strings.Join(r.Cells, ",")
+	return r.hasURL() || logRow.MatchString(text) || strings.Contains(text, "Mozilla/")
 }
 
 func sample(next func() (Row, error)) ([]Row, error) {

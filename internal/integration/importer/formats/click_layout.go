@@ -2,10 +2,8 @@ package formats
 
 import (
 	"errors"
-	"net/netip"
 	"slices"
 	"strings"
-	"time"
 
 	"hopline/internal/click"
 )
@@ -84,16 +82,16 @@ func (k Kind) Fields() (all []Field) {
 	return all
 }
 
-// isBareYOURLSLog is [mapper.isBareYOURLSTable] for the table of clicks: a number, a time, and five more cells.
+// isBareYOURLSLog is [mapper.isBareYOURLSTable] for the table of clicks. It goes by the column of addresses,
+// so that no fault in another lets a log be stored as it is.
 func (m *mapper) isBareYOURLSLog() bool {
-	if len(m.columns) < 7 || m.columns[1] != "Column 2" {
-		return false
-	}
-	_, notCount := parseCount(m.columnInfo[0].first)
-	_, notDate := dateParser{order: DayFirst, zone: time.UTC}.parse(m.columnInfo[1].first)
-	_, notAddress := netip.ParseAddr(m.columnInfo[5].first)
-	return notCount == nil && (notDate == nil || numericDate.MatchString(m.columnInfo[1].first)) &&
-		(notAddress == nil || strings.HasPrefix(m.columnInfo[5].first, pseudonymPrefix))
+	return len(m.columns) >= 7 && m.columns[1] == "Column 2" && 2*m.columnInfo[5].visitors > m.columnInfo[5].sampled
+}
+
+// isVisitor reports whether a cell is an IP address, or the pseudonym of one.
+func isVisitor(cell string) bool {
+	_, isAddress := parseAddress([]byte(cell))
+	return isAddress || strings.HasPrefix(cell, pseudonymPrefix)
 }
 
 // kind goes by the columns. A whole database of YOURLS has both its tables, and its links are needed first.

@@ -120,7 +120,9 @@ type columnStats struct {
 	first string
 	// sampled counts the cells examined, urls the URLs among them, and addresses the URLs and bare host names.
 	sampled, urls, addresses int
-	dates                    orderEvidence
+	// visitors counts the IP addresses among them.
+	visitors int
+	dates    orderEvidence
 }
 
 func (c *columnStats) note(row sheet.Row, column int, cell string) {
@@ -138,6 +140,8 @@ func (c *columnStats) note(row sheet.Row, column int, cell string) {
 	case sheet.StartsAsURL(strings.ToLower(cell)) || row.Links[column] != "" || row.Formulas[column] != "":
 		c.urls++
 		c.addresses++
+	case isVisitor(cell):
+		c.visitors++
 	case isHost(cell):
 		c.addresses++
 	}
