@@ -30,7 +30,7 @@ func FuzzASurveyedFileGivesEveryRecordItPromised(f *testing.F) {
 	f.Add(`{"url":"example.com","codes":["a","b"],"metadata":{"a":1},"tags":[{"name":"x"}]}` + "\n" + `{"clicks":1e3,"expiresAt":"13/4/24"}`)
 	f.Add(`{"shortUrls":{"data":[{"shortCode":"a","shortUrl":"https://s.example/a","longUrl":"example.com","visitsSummary":{"total":3},"meta":{"maxVisits":5}}]}}`)
 	f.Fuzz(func(t *testing.T, file string) {
-		layout, err := Survey(t.Context(), strings.NewReader(file), Options{})
+		layout, err := Survey(t.Context(), strings.NewReader(file), Options{Now: time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)})
 		if err != nil {
 			requireReadableFault(t, err)
 			return
@@ -44,8 +44,15 @@ func FuzzASurveyedFileGivesEveryRecordItPromised(f *testing.F) {
 			require.NoError(t, err)
 			require.GreaterOrEqual(t, r.Line, line)
 			line = r.Line
+			var clicked Click
+			if layout.Kind == Clicks {
+				clicked = records.Click(&r)
+			}
 			if r.Err != nil {
 				requireReadableFault(t, r.Err)
+			} else if r.Skip == "" && layout.Kind == Clicks {
+				require.NotEmpty(t, clicked.Path)
+				require.WithinRange(t, time.UnixMilli(clicked.At), firstClick, layout.Now.Add(clockSkew))
 			} else if r.Skip == "" {
 				require.NotEmpty(t, r.URL)
 				require.NotContains(t, r.Codes, "")
