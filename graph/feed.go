@@ -26,7 +26,7 @@ func (r queryResolver) Clicks(ctx context.Context, first int, after, linkID, tag
 		PageInfo:     &generated.PageInfo{HasNextPage: page.HasNext, HasPreviousPage: query.After != "", EndCursor: &page.EndCursor},
 	}
 	for _, entry := range page.Entries {
-		node := clickNode(entry)
+		node := clickNode(ctx, entry)
 		connection.Edges = append(connection.Edges, generated.ClickEdge{Cursor: entry.Cursor, Node: &node})
 		connection.Nodes = append(connection.Nodes, node)
 	}
@@ -55,7 +55,7 @@ func (r subscriptionResolver) Clicks(ctx context.Context, after, linkID, tag *st
 				return
 			}
 			select {
-			case edges <- &generated.ClickEdge{Cursor: entry.Cursor, Node: new(clickNode(entry))}:
+			case edges <- &generated.ClickEdge{Cursor: entry.Cursor, Node: new(clickNode(ctx, entry))}:
 			case <-ctx.Done():
 				return
 			}
@@ -64,9 +64,9 @@ func (r subscriptionResolver) Clicks(ctx context.Context, after, linkID, tag *st
 	return edges, nil
 }
 
-func clickNode(entry stats.Entry) model.Click {
+func clickNode(ctx context.Context, entry stats.Entry) model.Click {
 	return model.Click{
 		At: entry.At, Bot: entry.Bot, LinkID: entry.Link.Public(), Code: entry.Code, ExternalID: orNull(entry.ExternalID),
-		Metadata: jsonOf(entry.Metadata), Labels: entry.Labels,
+		Metadata: jsonOf(entry.MetadataFor(auth.From(ctx))), Labels: entry.Labels,
 	}
 }

@@ -552,7 +552,7 @@ type Query {
   stats(
     "Counts only the links that now carry this tag."
     tag: String
-    "Inclusive, floored to the minute. Omitted: the workspace's creation."
+    "Inclusive, floored to the minute. Omitted: the workspace's creation, or its first click if that is older."
     from: DateTime
     "Exclusive, floored to the minute. Omitted: the end of the current minute."
     to: DateTime
@@ -570,7 +570,7 @@ type Query {
     first: Int! = 10
     "Ranks only the links that now carry this tag."
     tag: String
-    "Inclusive, floored to the minute. Omitted: the workspace's creation."
+    "Inclusive, floored to the minute. Omitted: the workspace's creation, or its first click if that is older."
     from: DateTime
     "Exclusive, floored to the minute. Omitted: the end of the current minute."
     to: DateTime
@@ -1694,7 +1694,7 @@ type Link {
   lastClickedAt: DateTime
   "Clicks on the link, through any of its codes."
   stats(
-    "Inclusive, floored to the minute. Omitted: the link's creation."
+    "Inclusive, floored to the minute. Omitted: the link's creation, or its first click if that is older."
     from: DateTime
     "Exclusive, floored to the minute. Omitted: the end of the current minute."
     to: DateTime
@@ -2498,7 +2498,7 @@ type Click {
   code: String!
   "The link's ` + "`" + `externalId` + "`" + `, as it is now."
   externalId: String
-  "The link's ` + "`" + `metadata` + "`" + `, as it is now."
+  "The link's ` + "`" + `metadata` + "`" + `, as it is now. Null without the READ_LINKS scope."
   metadata: JSON
   "The referring host or app."
   referrer: String!
@@ -3752,7 +3752,7 @@ type Tag {
   exact: Boolean!
   "Clicks across the links that now carry it, so that tags can be listed side by side. It needs the statistics scope."
   stats(
-    "Inclusive, floored to the minute. Omitted: the workspace's creation."
+    "Inclusive, floored to the minute. Omitted: the workspace's creation, or its first click if that is older."
     from: DateTime
     "Exclusive, floored to the minute. Omitted: the end of the current minute."
     to: DateTime
@@ -3830,7 +3830,7 @@ type Bundle {
   ): BundleLinkConnection
   "Clicks across the links that are now in it. It needs the statistics scope."
   stats(
-    "Inclusive, floored to the minute. Omitted: the workspace's creation."
+    "Inclusive, floored to the minute. Omitted: the workspace's creation, or its first click if that is older."
     from: DateTime
     "Exclusive, floored to the minute. Omitted: the end of the current minute."
     to: DateTime
@@ -3845,7 +3845,7 @@ type Bundle {
   topLinks(
     "How many links, 1 to 100."
     first: Int! = 10
-    "Inclusive, floored to the minute. Omitted: the workspace's creation."
+    "Inclusive, floored to the minute. Omitted: the workspace's creation, or its first click if that is older."
     from: DateTime
     "Exclusive, floored to the minute. Omitted: the end of the current minute."
     to: DateTime

@@ -60,6 +60,14 @@ type Entry struct {
 	Labels click.Labels
 }
 
+// MetadataFor returns the link's metadata if the caller may read links. Several subscribers can share one entry.
+func (e Entry) MetadataFor(caller auth.Caller) link.JSON {
+	if !caller.Has(auth.ReadLinks) {
+		return ""
+	}
+	return e.Metadata
+}
+
 // Feed returns a page of single clicks. It leaves out those of deleted links.
 func (a *Analytics) Feed(ctx context.Context, caller auth.Caller, q FeedQuery) (*FeedPage, error) {
 	if err := q.check(caller); err != nil {

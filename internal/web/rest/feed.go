@@ -48,7 +48,7 @@ type feedBody struct{ *stats.FeedPage }
 
 func (f feedBody) writeTo(w io.Writer) {
 	writeData(w, sliceutil.Map(f.Entries, func(e stats.Entry) clickBody {
-		return clickBody{e.Cursor, e.At.UTC(), e.Bot, e.Code, orNull(e.ExternalID), e.Metadata, labelsBody(e.Labels)}
+		return clickBody{e.Cursor, e.At.UTC(), e.Bot, e.Code, orNull(e.ExternalID), e.MetadataFor(r.caller), labelsBody(e.Labels)}
 	}))
 	_, _ = fmt.Fprintf(w, `,"next_cursor":%s,"has_more":%t,"latest_cursor":%s}`+"\n", middleware.JSON(f.EndCursor), f.HasNext, middleware.JSON(f.LatestCursor))
 }
