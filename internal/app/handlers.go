@@ -113,7 +113,7 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 		return nil, err
 	}
 	api := &apiServices{core: c, accounts: accounts, integration: integration, guard: guard, links: links}
-	links.OnRetag = api.onRetag(reports)
+	links.OnRetag, links.Follower = reports.Retag, integration.webhooks
 	shlinkAPI, yourlsAPI := s.newAdapters(api)
 	return &handlers{
 		dashboard:     pages,

@@ -1,12 +1,9 @@
 package app
 
 import (
-	"context"
 	"net/http"
 	"time"
 
-	"hopline/internal/auth"
-	"hopline/internal/click/share"
 	"hopline/internal/web/rest"
 )
 
@@ -20,10 +17,4 @@ func (s *Server) newREST(api *apiServices) http.Handler {
 			return current.CreatedAt, err
 		},
 	})
-}
-
-// onRetag returns what tells those that keep a tag's name of a change to it.
-func (api *apiServices) onRetag(reports *share.Service) func(ctx context.Context, workspace auth.WorkspaceID, from, to string) error {
-	api.links.Follower = api.integration.webhooks
-	return reports.Retag
 }

@@ -22,7 +22,7 @@ func TestMostClickedCountsImportedTotals(t *testing.T) {
 		row.Give("url", linktest.Page)
 		rows = append(rows, row)
 	}
-	importer, err := imports.New(f.Ctx, f.Links.Store, f.Caller, imports.Options{})
+	importer, err := imports.New(f.Ctx, f.Store, f.Caller, imports.Options{})
 	require.NoError(t, err)
 	batch, err := importer.Check(f.Ctx, rows)
 	require.NoError(t, err)
