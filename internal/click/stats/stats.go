@@ -120,7 +120,7 @@ func (a *Analytics) fromFirstClicks(ctx context.Context, caller auth.Caller, que
 	heads, err := a.ledger.HeadsWithoutTails(ctx, open)
 	queries = slices.Clone(queries)
 	for i, q := range queries {
-		if head := heads[ledger.OfLink(q.ID)]; visible(head, caller) && head.Earliest != 0 && head.Earliest < q.Query.DefaultFrom.UnixMilli() {
+		if head := heads[ledger.OfLink(q.ID)]; visible(head, caller) && head.Explained > 0 && head.Earliest < q.Query.DefaultFrom.UnixMilli() {
 			queries[i].Query.DefaultFrom = ledger.Time(head.Earliest)
 		}
 	}
