@@ -44,11 +44,14 @@ type labelsBody struct {
 	UTMContent      string `json:"utm_content"`
 }
 
-type feedBody struct{ *stats.FeedPage }
+type feedBody struct {
+	*stats.FeedPage
+	caller auth.Caller
+}
 
 func (f feedBody) writeTo(w io.Writer) {
 	writeData(w, sliceutil.Map(f.Entries, func(e stats.Entry) clickBody {
-		return clickBody{e.Cursor, e.At.UTC(), e.Bot, e.Code, orNull(e.ExternalID), e.MetadataFor(r.caller), labelsBody(e.Labels)}
+		return clickBody{e.Cursor, e.At.UTC(), e.Bot, e.Code, orNull(e.ExternalID), e.MetadataFor(f.caller), labelsBody(e.Labels)}
 	}))
 	_, _ = fmt.Fprintf(w, `,"next_cursor":%s,"has_more":%t,"latest_cursor":%s}`+"\n", middleware.JSON(f.EndCursor), f.HasNext, middleware.JSON(f.LatestCursor))
 }
@@ -71,5 +74,5 @@ func (a *api) listClicks(r *request) (reply, error) {
 		feed.Link = &found.ID
 	}
 	page, err := a.Analytics.Feed(r.Context(), r.caller, feed)
-	return ok(feedBody{page}), err
+	return ok(feedBody{page, r.caller}), err
 }
