@@ -1,9 +1,11 @@
 package app
 
 import (
+	"context"
 	"net/http"
 	"time"
 
+	"hopline/internal/auth"
 	"hopline/internal/web/rest"
 )
 
