@@ -67,10 +67,20 @@ var things = map[string]func(*guarded) string{
 	},
 	"reportToken": func(g *guarded) string { return g.owner.share(vars{"linkId": g.newLink().ID}, nil).token() },
 	"import":      (*guarded).newImport,
-	"id":          (*guarded).newImport, // Only the routes of imports have one.
 	"webhook":     (*guarded).newWebhook,
 	"delivery": func(g *guarded) string {
 		return ask[struct{ Delivery struct{ ID string } }](g.owner.client, `mutation { it: testWebhook(id: "`+g.newWebhook()+`") { delivery { id } } }`, nil).Delivery.ID
+	},
+	"tag": func(g *guarded) string {
+		tag := g.unique()
+		g.owner.mustCreate(vars{"url": "https://example.com/", "tags": []string{tag}})
+		return tag
+	},
+	"host": func(g *guarded) string {
+		host := g.unique() + ".example.com"
+		id := ask[struct{ Domain struct{ ID string } }](g.owner.client, `mutation { it: addDomain(host: "`+host+`") { domain { id } } }`, nil).Domain.ID
+		g.must(withID("markDomainVerified", id))
+		return host
 	},
 	"name": func(g *guarded) string { return "new" + g.unique()[len(confidential):] },
 }
@@ -129,6 +139,7 @@ var (
 	curators   = []string{"READ_LINKS", "CHANGE_LINKS"}
 	onlookers  = []string{"READ_LINKS|MANAGE"}
 	analysts   = []string{"READ_STATS"}
+	reporters  = []string{"READ_LINKS", "READ_STATS"}
 	shops      = []string{"RECORD_CONVERSIONS"}
 	sharers    = []string{"READ_LINKS", "CHANGE_LINKS", "READ_STATS"}
 	manage     = []string{"MANAGE"}
@@ -136,6 +147,7 @@ var (
 	members    = []string{"MANAGE|" + signedIn}
 	keyMakers  = []string{"MANAGE|" + anEditor}
 	importers  = []string{"CREATE_LINKS", "READ_LINKS"}
+	upserters  = []string{"CREATE_LINKS", "READ_LINKS", "CHANGE_LINKS"}
 	listeners  = []string{"MANAGE", "READ_LINKS"}
 	inspectors = []string{"MANAGE", "READ_LINKS", "READ_STATS"}
 )
@@ -143,6 +155,7 @@ var (
 const (
 	// problems is all that most rules ask of a payload.
 	problems = `{ userErrors { code } }`
+	external = `{"long_url": "https://example.com/", "external_id": "<name>"}`
 	longURL  = `{"long_url": "https://example.com/"}`
 )
 
@@ -151,7 +164,7 @@ var rules = map[string]rule{
 	"Query.link":           {needs: readers, call: `(id: "<link>") { url }`},
 	"Query.links":          {needs: readers, call: `{ nodes { url } }`},
 	"Query.stats":          {needs: analysts, call: `{ clicks }`},
-	"Query.topLinks":       {needs: []string{"READ_LINKS", "READ_STATS"}, call: `{ entries { link { url } } }`},
+	"Query.topLinks":       {needs: reporters, call: `{ entries { link { url } } }`},
 	"Query.clicks":         {needs: analysts, call: `(linkId: "<link>") { nodes { code } }`, missing: "BAD_REQUEST"},
 	"Mutation.createLink":  {needs: creators, call: `(input: {url: "https://example.com/"})` + problems},
 	"Mutation.createLinks": {needs: creators, call: `(inputs: [{url: "https://example.com/"}])` + problems},
@@ -171,6 +184,8 @@ var rules = map[string]rule{
 	"Mutation.deleteLinks":       {needs: changers, call: `(ids: ["<link>"]) { results ` + problems + ` }`},
 	"Mutation.promoteVariant":    {needs: changers, call: `(id: "<split>", variantId: "b")` + problems},
 	"Mutation.restoreLink":       {needs: curators, call: `(id: "<link>", revision: 1)` + problems},
+	"Mutation.upsertLink":        {needs: upserters, call: `(input: {url: "https://example.com/", externalId: "<name>"})` + problems},
+	"Mutation.upsertLinks":       {needs: upserters, call: `(inputs: [{url: "https://example.com/", externalId: "<name>"}])` + problems},
 	"Mutation.renameTag":         {needs: changers, call: `(tag: "<name>", to: "other")` + problems},
 	"Mutation.removeTag":         {needs: changers, call: `(tag: "<name>")` + problems},
 	"Mutation.saveUtmTemplate":   {needs: changers, call: `(name: "<name>", utm: {source: "mail"})` + problems},
@@ -188,11 +203,11 @@ var rules = map[string]rule{
 	"Mutation.recordConversion":   {needs: shops, call: `(input: {clickId: "<click>", name: "sale", externalId: "<name>"})` + problems},
 	"Mutation.shareReport":        {needs: sharers, call: `(input: {name: "<name>", subject: {linkId: "<link>"}})` + problems},
 	"Mutation.revokeSharedReport": {needs: changers, call: `(id: "<report>")` + problems},
-	"Query.sharedReports":         {needs: []string{"READ_LINKS", "READ_STATS"}, call: `{ nodes { name url } }`},
+	"Query.sharedReports":         {needs: reporters, call: `{ nodes { name url } }`},
 	"Query.openReport":            {needs: anyone, call: `(token: "<reportToken>") { name stats { clicks } links { url } }`, shared: true},
 
 	"Query.domain":                {needs: onlookers, call: `(id: "<domain>") { host }`},
-	"Query.unknownCodes":          {needs: []string{"READ_LINKS", "READ_STATS"}, call: `(domainId: "<domain>") { code }`},
+	"Query.unknownCodes":          {needs: reporters, call: `(domainId: "<domain>") { code }`, missing: "BAD_REQUEST"},
 	"Query.domains":               {needs: onlookers, call: `{ nodes { host } }`},
 	"Query.allDomains":            {needs: admins, call: `{ nodes { host } }`},
 	"Mutation.addDomain":          {needs: manage, call: `(host: "<name>.example.com")` + problems},
@@ -341,6 +356,27 @@ var rules = map[string]rule{
 	"GET /api/v1/analytics/{code}/timeline":  {needs: analysts},
 	"GET /api/v1/analytics/{code}/referrers": {needs: analysts},
 	"GET /api/v1/analytics/{code}/devices":   {needs: analysts},
+
+	"POST /api/v1/links/upsert":      {needs: upserters, call: external},
+	"POST /api/v1/links/bulk/upsert": {needs: upserters, call: `{"links": [` + external + `]}`},
+	"GET /api/v1/clicks":             {needs: analysts},
+	"GET /api/v1/stats":              {needs: analysts},
+	"GET /api/v1/stats/top-links":    {needs: reporters},
+	"GET /api/v1/tags":               {needs: readers},
+	"PATCH /api/v1/tags/{tag}":       {needs: changers, call: `{"name": "other"}`},
+	"DELETE /api/v1/tags/{tag}":      {needs: changers},
+	"GET /api/v1/tag-change":         {needs: readers},
+
+	"POST /api/v1/webhooks":                    {needs: listeners, call: `{"url": "ftp://", "events": ["link.broken"]}`, ends: "422"},
+	"GET /api/v1/webhooks":                     {needs: manage},
+	"GET /api/v1/webhooks/{id}":                {needs: manage},
+	"PATCH /api/v1/webhooks/{id}":              {needs: listeners, call: `{"enabled": false}`},
+	"DELETE /api/v1/webhooks/{id}":             {needs: manage},
+	"POST /api/v1/webhooks/{id}/take-over":     {needs: listeners},
+	"POST /api/v1/webhooks/{id}/rotate-secret": {needs: manage, call: `{}`},
+	"POST /api/v1/webhooks/{id}/test":          {needs: manage},
+	"GET /api/v1/webhooks/{id}/deliveries":     {needs: inspectors},
+	"POST /api/v1/deliveries/{id}/replay":      {needs: inspectors},
 
 	"GET /api/v1/trash":                 {needs: readers},
 	"POST /api/v1/trash/{code}/recover": {needs: changers},

@@ -18,8 +18,11 @@ import (
 	"hopline/internal/auth/sso/ssotest"
 	"hopline/internal/link/domain/domaintest"
 	"hopline/internal/web/dashboard"
+	"hopline/internal/web/mcp"
 	"hopline/internal/web/rest"
+	"hopline/internal/web/shlink"
 	"hopline/internal/web/signon"
+	"hopline/internal/web/yourls"
 )
 
 // confidential is in everything that the guarded workspace holds, and in no answer to an outsider.
@@ -33,13 +36,15 @@ const (
 	anEditor    = "a signed-in editor"
 )
 
-// rule says who may use one root field or route. The table is in access_rules_test.go.
+// rule says who may use one root field or route. The tables are in access_rules_test.go and access_adapters_test.go.
 type rule struct {
 	// needs lists all that a caller must have. With none, anyone may. "A|B" is met by either.
 	needs []string
 	// call follows a field's name, or is a route's JSON body. Each <name> in it, and each {name}
 	// in a route, stands for a new thing in the guarded workspace: see things.
 	call string
+	// query is added to a route's path.
+	query string
 	// ends is what an allowed call may give in place of success.
 	ends string
 	// missing is the refusal for a thing that does not exist, where that is not NOT_FOUND.
@@ -106,6 +111,12 @@ func (g *guarded) unique() string {
 
 var placeholder = regexp.MustCompile(`<\w+>|\{\w+\}`)
 
+// thingsInPaths says which thing a route's {id} or {code} is, where that name does not.
+var thingsInPaths = strings.NewReplacer(
+	"/trash/{code}", "/trash/{trashedCode}", "/imports/{id}", "/imports/{import}", "/webhooks/{id}", "/webhooks/{webhook}",
+	"/deliveries/{id}", "/deliveries/{delivery}", "/api/v1/tags/{tag}", "/api/v1/tags/{name}",
+)
+
 // fill replaces the placeholders, and reports whether one named a thing of the workspace.
 func (g *guarded) fill(text string) (filled string, named bool) {
 	made := map[string]string{}
@@ -124,17 +135,26 @@ func (g *guarded) fill(text string) (filled string, named bool) {
 // try makes one call, and returns the code of its refusal, if any, and the whole answer.
 func (g *guarded) try(c *client, door string, r rule) (refusal, answer string, named bool) {
 	if method, path, isRoute := strings.Cut(door, " "); isRoute {
-		text, named := g.fill(strings.Replace(path, "/trash/{code}", "/trash/{trashedCode}", 1) + " " + r.call)
+		if r.query != "" && strings.Contains(path, "?") {
+			path += "&" + r.query
+		} else if r.query != "" {
+			path += "?" + r.query
+		}
+		text, named := g.fill(thingsInPaths.Replace(path) + " " + r.call)
 		path, content, _ := strings.Cut(text, " ")
 		var body any
 		if content != "" {
 			body = []byte(content)
 		}
-		got := c.rest(method, path, body)
-		return routeRefusal(got), got.body, named
+		refusal, answer = c.tryRoute(method, path, body)
+		return refusal, answer, named
 	}
 	root, field, _ := strings.Cut(door, ".")
 	call, named := g.fill(r.call)
+	if root == "MCP" {
+		refusal, answer = c.tryTool(field, call)
+		return refusal, answer, named
+	}
 	if root == "Subscription" {
 		refusal, answer = c.trySubscribing("subscription { it: " + field + " " + call + " }")
 		return refusal, answer, named
@@ -217,7 +237,7 @@ func (g *guarded) check(door string, r rule) {
 	}
 }
 
-// doors lists every root field, as "Query.link", and every route, as "GET /api/v1/links".
+// doors lists every root field, as "Query.link", every route, as "GET /api/v1/links", and every tool, as "MCP.report".
 func (c *client) doors() []string {
 	type root struct {
 		Name   string
@@ -225,7 +245,10 @@ func (c *client) doors() []string {
 	}
 	schema := ask[map[string]root](c, `{ it: __schema { queryType { ...R } mutationType { ...R } subscriptionType { ...R } } }
 		fragment R on __Type { name fields(includeDeprecated: true) { name } }`, nil)
-	doors := append(rest.Routes(), "GET "+dashboard.Path, "GET "+signon.StartPath, "GET "+signon.CallbackPath)
+	doors := slices.Concat(rest.Routes(), shlink.Routes(), yourls.Routes(), []string{"GET " + dashboard.Path, "GET " + signon.StartPath, "GET " + signon.CallbackPath})
+	for _, tool := range mcp.Tools() {
+		doors = append(doors, "MCP."+tool)
+	}
 	for _, root := range schema {
 		for _, field := range root.Fields {
 			doors = append(doors, root.Name+"."+field.Name)
@@ -236,7 +259,8 @@ func (c *client) doors() []string {
 
 func TestEveryFieldAndRouteAdmitsOnlyWhomItShould(t *testing.T) {
 	t.Parallel()
-	g := guard(t)
+	g, rules := guard(t), maps.Clone(rules)
+	maps.Copy(rules, adapterRules)
 	require.ElementsMatch(t, g.doors(), slices.Collect(maps.Keys(rules)), "every root field and route needs a rule")
 
 	for _, last := range []bool{false, true} {

@@ -60,7 +60,7 @@ func table(c *Config) []section {
 			},
 			{
 				name: "CORS_ORIGINS", ifUnset: "none", serverOnly: true, read: into(&c.CORSOrigins, origins),
-				help: "Comma-separated origins whose pages may call the APIs, such as `https://app.example.com` or `https://*.example.com`. `*` admits all.",
+				help: "Comma-separated origins whose pages may call the APIs, such as `https://app.example.com` or `https://*.example.com`. `*` admits all. While it is unset, any page may call [Shlink's API](adapters.md#shlink).",
 			},
 			{
 				name: "HSTS", defaultValue: "0", serverOnly: true, read: into(&c.HSTS, duration),
