@@ -14,8 +14,12 @@ import (
 	"unicode/utf8"
 
 	"hopline/internal/link"
+	"hopline/internal/platform/fault"
 	"hopline/internal/web/middleware"
 )
+
+// maxBody has room for a link's rules. It is far below the guard's limit, since a list with commas takes much more memory once it is split.
+const maxBody = 1 << 20
 
 // An input holds a request's query parameters, or the fields of a JSON object. A handler takes those that it
 // knows, and then asks for the mistakes. As in Shlink, a number or a flag may come as text, and "" is no value.
@@ -47,6 +51,9 @@ func parseQuery(raw string) (*input, *middleware.Refusal) {
 
 func readBody(r *http.Request) (*input, *middleware.Refusal) {
 	body, refusal := middleware.ReadJSON(r)
+	if len(body) > maxBody {
+		return nil, middleware.Refuse(http.StatusRequestEntityTooLarge, fault.BadRequest, "The request body is over %d MB. Send less.", maxBody>>20)
+	}
 	in := &input{}
 	if refusal == nil && (json.Unmarshal(body, &in.values) != nil || in.values == nil) {
 		refusal = middleware.BadRequest("The request body is not a JSON object.")

@@ -142,11 +142,11 @@ func addCondition(rule *routing.Rule, in *input) {
 	}
 	switch kind {
 	case "geolocation-country-code":
-		setList(&rule.Countries, strings.Split(in.required("matchValue"), ","))
+		setList(&rule.Countries, entriesOf(in))
 	case "language":
-		setList(&rule.Languages, strings.Split(in.required("matchValue"), ","))
+		setList(&rule.Languages, entriesOf(in))
 	case "device":
-		names := strings.Split(in.required("matchValue"), ",")
+		names := entriesOf(in)
 		if devices := devicesOf(names); devices != nil {
 			setList(&rule.Devices, devices)
 		} else {
@@ -166,6 +166,12 @@ func addCondition(rule *routing.Rule, in *input) {
 	default:
 		in.refuse("type", "Hopline has no condition %.40q. Use a device, a language, a country, a query parameter or a date.", kind)
 	}
+}
+
+// entriesOf takes a condition's value as a list.
+func entriesOf(in *input) []string {
+	const tooMany = 1000 // The core refuses a list well before that.
+	return strings.SplitN(in.required("matchValue"), ",", tooMany)
 }
 
 // devicesOf returns Hopline's devices for the names, or nil if one of them is not a kind of device.

@@ -1,6 +1,7 @@
 package shlink_test
 
 import (
+	"net/http"
 	"reflect"
 	"strings"
 	"testing"
@@ -78,4 +79,16 @@ func TestSettingRulesKeepsWhatShlinkHasNoNameFor(t *testing.T) {
 func TestRulesHaveNoConditionThatTheseTestsLack(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, 8, reflect.TypeFor[routing.Rule]().NumField(), "a client would drop a new condition, unless rules.go shows it and reads it back")
+}
+
+func TestAnEndlessListInAConditionIsRefused(t *testing.T) {
+	a := newAPI(t)
+	a.create("a")
+	set := func(entries int) answer {
+		return a.send("POST /short-urls/a/redirect-rules", `{"redirectRules": [{"longUrl": "https://example.com/1",
+			"conditions": [{"type": "language", "matchValue": "`+strings.Repeat("en,", entries)+`de"}]}]}`)
+	}
+	set(100_000).invalid("redirectRules", "250")
+	set(400_000).fails(http.StatusRequestEntityTooLarge, "invalid-data", "over 1 MB")
+	assert.Empty(t, a.stored("a").Rules)
 }
