@@ -61,6 +61,10 @@ func (a *api) setRedirects(r *request) (any, error) {
 		return nil, err
 	}
 	d, err := a.findDomain(r, auth.Manage, name)
+	// It counts as an edit, as in GraphQL. Only an admin can change the default domain.
+	if err == nil && d.ID != domain.DefaultID && !r.caller.Has(auth.Admin) {
+		err = a.Links.ChargeEdit(r.ctx, r.caller)
+	}
 	if err == nil {
 		d, err = a.Domains.Update(r.ctx, r.caller, d.ID, edit)
 	}

@@ -27,3 +27,10 @@ func TestVerifiedDomainsAreListedWithTheirRedirects(t *testing.T) {
 	a.as("admin").send("GET /domains").has("domains.data.redirects", `[`+both+`,`+both+`]`)
 	set(a, "brand.example", none).has("", none)
 }
+
+func TestSettingRedirectsCountsAsAnEdit(t *testing.T) {
+	a := newAPI(t).as("thrifty")
+	a.send("PATCH /domains/redirects", `{"domain": "brand.example", "baseUrlRedirect": "https://example.com/1"}`).at("")
+	a.send("PATCH /domains/redirects", `{"domain": "brand.example", "baseUrlRedirect": "https://example.com/2"}`).fails(http.StatusTooManyRequests, "too-many-requests", "")
+	a.send("GET /domains").has("domains.data.redirects.baseUrlRedirect", `[null, "https://example.com/1"]`)
+}

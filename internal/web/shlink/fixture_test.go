@@ -53,7 +53,7 @@ func authenticate(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Add
 	case key == "stranger":
 		caller.Workspace = "other"
 	case key == "thrifty":
-		caller.Quota = auth.Quota{LinksPerHour: 1, Account: key}
+		caller.Quota = auth.Quota{LinksPerHour: 1, EditsPerHour: 1, Account: key}
 	case caller.Has(auth.Scope(key)):
 		caller.Scopes = []auth.Scope{auth.Scope(key)}
 	case key != "owner":
