@@ -23,10 +23,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if site != nil && site.Host != "" {
 		// A custom domain serves no API or dashboard, since its owner could point it elsewhere and collect credentials.
 		switch path := strings.TrimPrefix(r.URL.Path, s.base.Path); {
-		case (yourls.Has(path) || yourls.Has(r.URL.Path)) && yourls.IsCall(r):
+		case yourls.Has(r.URL.Path) && yourls.IsCall(r):
 			s.traffic.rest.Serve(http.HandlerFunc(yourls.Elsewhere), w, r)
 		case shlink.IsHealth(path) && !site.Removed:
 			s.traffic.rest.Serve(h.shlink, w, r)
+		case shlink.Has(path) && !site.Removed:
+			s.traffic.rest.Serve(http.HandlerFunc(shlink.Elsewhere), w, r)
 		case site.Removed || !serveFile(w, r.URL.Path, ""):
 			s.traffic.visits.Serve(h.visits, w, r)
 		}

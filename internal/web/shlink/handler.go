@@ -75,6 +75,13 @@ func New(opts Options) http.Handler {
 	})
 }
 
+// Elsewhere answers a call on a custom domain, which serves no API. As a visit it could be sent on to
+// the domain's page for unknown codes, and clients take their key along when they follow a redirect.
+func Elsewhere(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Referrer-Policy", "no-referrer")
+	newProblem(http.StatusNotFound, "not-found", "A custom domain has no API. Give your client Hopline's base URL.").write(w)
+}
+
 func (a *api) serve(w http.ResponseWriter, r *http.Request, route *route, name, query string) {
 	step := span.Of(r.Context())
 	step.Rename(route.String())

@@ -2,9 +2,12 @@ package shlink_test
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"hopline/internal/web/shlink"
 )
 
 func TestEveryVersionIsServedAndOtherPathsAreExplained(t *testing.T) {
@@ -44,4 +47,11 @@ func TestAnyOriginMayCallUnlessTheSettingNamesSome(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestACallOnACustomDomainIsToldWhereToGo(t *testing.T) {
+	t.Parallel()
+	got := answer{httptest.NewRecorder(), t}
+	shlink.Elsewhere(got.ResponseRecorder, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "https://brand.example/rest/v3/tags", nil))
+	got.fails(http.StatusNotFound, "not-found", "base URL")
 }

@@ -59,11 +59,15 @@ func (a action) String() string { return "GET /" + file + "?action=" + a.name }
 // Routes lists every action, in the form "GET /yourls-api.php?action=stats". Each can also be posted.
 func Routes() []string { return sliceutil.Map(actions, action.String) }
 
-// Has reports whether a path below the base URL may be a call. It takes in the near misses that a visit forgives,
-// so that a mistyped address does not hand a key to the owner of a link.
+// Has reports whether a path may be a call. It takes in the near misses that a visit forgives, and any folder, where
+// YOURLS is often installed, so that a wrong address does not hand a key to the owner of a link that forwards its path.
 func Has(path string) bool {
-	path = strings.TrimLeft(path, "/")
-	return len(path) >= len(file) && strings.EqualFold(path[:len(file)], file)
+	for segment := range strings.SplitSeq(path, "/") {
+		if len(segment) >= len(file) && strings.EqualFold(segment[:len(file)], file) {
+			return true
+		}
+	}
+	return false
 }
 
 // New returns the API behind its guard. It takes the requests for which [IsCall] is true.

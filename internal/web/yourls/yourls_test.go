@@ -218,3 +218,13 @@ func TestOnlyARequestWithoutTheAPIsParametersIsAVisit(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "password=action", string(body))
 }
+
+func TestACallIsRecognisedInAnyFolder(t *testing.T) {
+	t.Parallel()
+	for path, want := range map[string]bool{
+		"/yourls-api.php": true, "//YOURLS-API.php/": true, "/yourls/yourls-api.php": true, "/a/b/yourls-api.php&signature=key": true,
+		"/yourls": false, "/about-yourls-api.php": false, "": false,
+	} {
+		assert.Equal(t, want, yourls.Has(path), path)
+	}
+}
