@@ -126,7 +126,7 @@ func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, m
 		s.opts.Logger.WarnContext(ctx, "retention removed clicks before a webhook was sent them", "webhook", e.ID)
 		page, err = s.readFeed(ctx, e.Workspace, "", stats.MaxFeedPage)
 	}
-	if err == nil && e.Tag != "" {
+	if err == nil {
 		err = s.keepTagged(ctx, e, page, began)
 	}
 	if err != nil {
@@ -166,12 +166,11 @@ func (s *Store) recordBatch(ctx context.Context, e *Endpoint) (through string, m
 }
 
 // keepTagged drops the clicks of links that lack the endpoint's tag from a page, whose reading began at that time.
-func (s *Store) keepTagged(ctx context.Context, e *Endpoint, page *stats.FeedPage, began time.Time) error {
-	narrowing, err := s.narrowingNow(ctx, e)
-	if err != nil || narrowing.Tag == "" {
+func (s *Store) keepTagged(ctx context.Context, e *Endpoint, page *stats.FeedPage, began time.Time) (err error) {
+	if e.Narrowing, err = s.narrowingNow(ctx, e); err != nil || e.Tag == "" {
 		return err
 	}
-	keys := sliceutil.Map(narrowing.namesAt(began), click.KeyOfTag)
+	keys := sliceutil.Map(e.namesAt(began), click.KeyOfTag)
 	page.Entries = slices.DeleteFunc(page.Entries, func(entry stats.Entry) bool {
 		return !slices.ContainsFunc(keys, func(key click.TagKey) bool { return slices.Contains(entry.Tags, key) })
 	})

@@ -93,7 +93,7 @@ func (s *Store) EndRename(ctx context.Context, workspace auth.WorkspaceID, from,
 	return fault.Wrap(err, "rename the tag of webhooks")
 }
 
-// narrowingNow reads an endpoint's tag again, which may have been renamed since the endpoint was read.
+// narrowingNow reads an endpoint's tag again, which may have been set or renamed since the endpoint was read.
 func (s *Store) narrowingNow(ctx context.Context, e *Endpoint) (Narrowing, error) {
 	stored, err := mongodb.FindOne[*Narrowing](ctx, s.endpoints, bson.M{"_id": e.ID}, nil)
 	if stored == nil {

@@ -143,3 +143,14 @@ func TestANarrowedEndpointCoversBothNamesWhileTheJobRenames(t *testing.T) {
 	f.click(made[0].Link, 1)
 	assert.Equal(t, []string{"click old"}, f.heard(r))
 }
+
+func TestAnEndpointNarrowedDuringARunGetsNoOtherClicks(t *testing.T) {
+	f := newFixture(t)
+	r := f.receiver(owner, Clicks)
+	readByTheJob := f.state(r)
+	f.edit(r, Edit{Tag: link.Set("shop")})
+	f.click(f.tagged("other"), 1)
+	f.click(f.tagged("own", "shop"), 1)
+	require.NoError(t, f.catchUp(t.Context(), readByTheJob, 2))
+	assert.Equal(t, []string{"click own"}, f.heard(r))
+}
