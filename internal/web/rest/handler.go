@@ -25,9 +25,7 @@ import (
 	"hopline/internal/integration/importer"
 	"hopline/internal/integration/webhook"
 	"hopline/internal/link/service"
-	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
-	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/telemetry/span"
 	"hopline/internal/web/middleware"
 )
@@ -162,21 +160,19 @@ func readBody(r *http.Request) ([]byte, *middleware.Refusal) {
 // run starts the deadline once the body is in, so that a slow client does not use it up.
 // A file has no such deadline, in either direction.
 func (a *api) run(r *request) (answer reply, err error) {
-	if !r.route.takesFile() {
-		unbounded := r.Request
-		ctx, cancel := context.WithTimeout(r.Context(), mongodb.Timeout)
-		defer cancel()
-		r.Request = r.WithContext(ctx)
-		defer func() { r.Request = unbounded }()
-		done, err := admission.Turn(ctx, r.route.work)
-		if err != nil {
-			return reply{}, err
-		}
-		defer done()
-	}
-	err = safely(func() (err error) {
+	serve := func() (err error) {
 		answer, err = r.route.serve(a, r)
 		return err
+	}
+	if r.route.takesFile() {
+		err = safely(serve)
+		return answer, err
+	}
+	unbounded := r.Request
+	defer func() { r.Request = unbounded }()
+	err = middleware.Call(r.Context(), r.route.work, func(ctx context.Context) error {
+		r.Request = r.WithContext(ctx)
+		return serve()
 	})
 	return answer, err
 }
