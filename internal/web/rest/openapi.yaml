@@ -2465,7 +2465,7 @@ components:
         bot: { type: boolean, description: "Whether it came from a crawler, link preview or script." }
         code: { type: string, description: The code that was visited. }
         external_id: { type: string, nullable: true, description: "The link's, as it is now." }
-        metadata: { nullable: true, description: "The link's, as it is now." }
+        metadata: { nullable: true, description: "The link's, as it is now. Null without `links:read`." }
         referrer: { type: string }
         site: { type: string }
         channel: { type: string }
