@@ -361,7 +361,7 @@ func TestAWrongKeyOrAddressIsNamedAndTheKeyGoesNowhereElse(t *testing.T) {
 func TestVisitsGoOnlyToTheLinkThatTheirsBecame(t *testing.T) {
 	t.Parallel()
 	m := newMover(t,
-		&link{Code: "a/b", Visits: seconds(1, 2, 2, 2, 3)}, &link{Code: "skipped", Visits: seconds(4)}, &link{Code: "x/taken", Visits: seconds(5)},
+		&link{Code: "a/b", Visits: seconds(-901, -900, -2, -2, 3)}, &link{Code: "skipped", Visits: seconds(4)}, &link{Code: "x/taken", Visits: seconds(5)},
 		&link{Code: "twice", Visits: seconds(6)}, &link{Code: "twice", Domain: "brand.example", Visits: seconds(7)},
 	)
 	pull, err := m.try(t.Context())
@@ -371,7 +371,7 @@ func TestVisitsGoOnlyToTheLinkThatTheirsBecame(t *testing.T) {
 	visits := place(t, pull, root+"a/b", "", root+"Zx81k", root+"twice", root+"twice")
 	assert.Equal(t, []int{7, 2}, []int{visits.Placed, visits.Unplaced})
 	assert.Equal(t, []map[string][]int{
-		{"go.example a/b": {3}}, {"go.example a/b": {2, 2, 2}}, {"go.example a/b": {1}}, {"go.example Zx81k": {5}}, {"go.example twice": {7}},
+		{"go.example a/b": {3}}, {"go.example a/b": {-2, -2, -900}}, {"go.example a/b": {-901}}, {"go.example Zx81k": {5}}, {"go.example twice": {7}},
 	}, visitFiles(t, visits, 1))
 
 	_, err = pull.Place(strings.NewReader("hoplineUrl\n" + root + "a/b\n"))

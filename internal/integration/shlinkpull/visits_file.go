@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"hopline/internal/integration/importer/formats"
 	"hopline/internal/link/shortcode"
@@ -97,8 +98,8 @@ func (v *Visits) EachFile(maxBytes int, use func(path string) error) error {
 	}
 	var last []byte
 	err = v.eachLine(func(line []byte) error {
-		// The import counts equal visits within one file, so those of one second stay together.
-		if size >= maxBytes && secondOf(line) != secondOf(last) {
+		// The import counts equal visits within one file, and knows old ones only by their quarter-hour, so those stay together.
+		if size >= maxBytes && quarterOf(line) != quarterOf(last) {
 			if err := finish(); err != nil {
 				return err
 			}
@@ -113,10 +114,16 @@ func (v *Visits) EachFile(maxBytes int, use func(path string) error) error {
 	return finish()
 }
 
-// secondOf returns what the lines for one second of one link have in common.
-func secondOf(line []byte) (second struct{ ShortCode, Domain, Date string }) {
-	_ = json.Unmarshal(line, &second) // The import reports a line that is not a visit.
-	return second
+// quarter is what the lines for one quarter-hour of one link have in common.
+type quarter struct {
+	target
+	Date time.Time
+}
+
+func quarterOf(line []byte) (q quarter) {
+	_ = json.Unmarshal(line, &q) // The import reports a line that is not a visit.
+	q.Date = q.Date.UTC().Truncate(15 * time.Minute)
+	return q
 }
 
 func (v *Visits) eachLine(use func(line []byte) error) error {
