@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"fmt"
 	"hash/maphash"
 	"maps"
 	"slices"
@@ -94,6 +95,12 @@ func (im *Import) compare(ctx context.Context, clicks *click.List) (isNew []bool
 		// Retention and merging may be rewriting the streams meanwhile.
 		if err := c.Snapshot(ctx, func(ctx context.Context) error { return c.countStored(ctx, page) }); err != nil {
 			return nil, nil, err
+		}
+	}
+	// The clicks' links were found before any wait for a move.
+	for _, head := range c.heads {
+		if head.Workspace != im.workspace && !im.dryRun {
+			return nil, nil, fmt.Errorf("link %q has left the workspace: %w", head.Stream, errConflict)
 		}
 	}
 	for key, t := range c.tallies {

@@ -28,6 +28,8 @@ const (
 	clickTextBytes = 2 << 20
 	// storedClickBytes is about what the ledger stores for a click.
 	storedClickBytes = 100
+	// clicksPerEdit is how many added clicks cost one edit of the hourly quota. They outlast the import, so its budget does not bound them.
+	clicksPerEdit = 100
 )
 
 // clickBatch is a group of consecutive rows of a file of clicks.
@@ -149,7 +151,12 @@ func (svc *Service) storeClicks(ctx context.Context, s *storedImport, into *ledg
 	if err := cmp.Or(svc.recheckStarter(ctx, s), svc.opts.Disk.Room(true), svc.checkBudget(ctx, s)); err != nil {
 		return err
 	}
+	quota := svc.opts.Links.EditQuota(s.caller())
+	defer quota.ReleaseUnused(ctx)
 	if !s.Settings.DryRun {
+		if err := quota.Reserve(ctx, s.editsFor(len(clicks.Rows))); err != nil {
+			return err
+		}
 		if err := svc.opts.Disk.Take(len(clicks.Rows) * storedClickBytes); err != nil {
 			return err
 		}
@@ -159,11 +166,13 @@ func (svc *Service) storeClicks(ctx context.Context, s *storedImport, into *ledg
 	if err != nil {
 		return err
 	}
+	added := 0
 	for i, own := range b.pending {
 		if own.Outcome = imports.Unchanged; isNew[i] {
-			own.Outcome = imports.Created
+			own.Outcome, added = imports.Created, added+1
 		}
 	}
+	quota.Used = s.editsFor(added)
 	if kept := svc.opts.Ledger.KeptFrom(); slices.ContainsFunc(clicks.Rows, func(c click.Row) bool { return c.At < kept }) {
 		b.remark(oldClicksRemark)
 	}
@@ -184,6 +193,11 @@ func (svc *Service) storeClicks(ctx context.Context, s *storedImport, into *ledg
 		return err
 	}
 	return mongodb.Pause(ctx, time.Since(began)/pauseDivisor)
+}
+
+// editsFor returns what so many clicks cost. It is never more than the whole quota, and nothing without one.
+func (s *storedImport) editsFor(clicks int) int {
+	return min((clicks+clicksPerEdit-1)/clicksPerEdit, s.Starter.EditsPerHour)
 }
 
 const oldClicksRemark = "Some clicks are older than this installation keeps single clicks. " +

@@ -178,6 +178,13 @@ func TestClicksAreAddedOnce(t *testing.T) {
 		assert.Len(t, feed.Entries, 1, "and gets none of those that are left")
 	})
 
+	s.step("when a referrer is a bare address, whose pseudonym changes", func(t *testing.T, s *site) {
+		s.withLinks(0, "bare")
+		const log = "click_time,shorturl,referrer,ip_address\n2026-05-01 10:00:00,bare,192.0.2.1:80,203.0.113.7\n"
+		assert.Equal(t, Counts{Created: 1}, s.imported(log, Settings{}).Counts)
+		assert.Equal(t, Counts{Unchanged: 1}, s.imported(log, Settings{}).Counts)
+	})
+
 	s.step("when their link moves before old ones have expired", func(t *testing.T, s *site) {
 		s.withLinks(0, "moving", "staying")
 		s.imported(visits("staying", s.before(2, oneDay, 500*oneDay)...), Settings{})
@@ -327,4 +334,62 @@ func TestNoVisitorsAddressIsStored(t *testing.T) {
 	require.NoError(t, err)
 	_, err = s.Upload(t.Context(), s.caller, "log.txt", "", strings.NewReader(wide))
 	assert.ErrorContains(t, err, "IP addresses")
+}
+
+func TestAWholeDatabaseOfYOURLSGivesItsLinks(t *testing.T) {
+	t.Parallel()
+	s := newClickSite(t)
+	s.batchRows = link.MaxBulk
+	const (
+		row     = `{"click_id":"9","click_time":"2026-05-09 10:00:00","shorturl":"router","referrer":"direct","user_agent":"Firefox/99","ip_address":"203.0.113.7","country_code":"US"}`
+		links   = `,{"type":"table","name":"yourls_url","data":[{"keyword":"router","url":"https://example.com/?ip=192.0.2.99","title":"","timestamp":"2026-05-01 10:00:00","ip":"","clicks":"3"}]}`
+		repeats = chunkSize / len(row)
+	)
+	log := `[{"type":"header","version":"5.2.1"},{"type":"table","name":"yourls_log","data":[` + strings.Repeat(row+",\n", repeats) + row + "]}"
+	assert.Equal(t, Clicks, s.upload(log+"]").Kind)
+	done := s.imported(log+links+"]", Settings{})
+	require.Equal(t, Links, done.Kind)
+	assert.Equal(t, "https://example.com/?ip=192.0.2.99", s.link("router").URL)
+	assert.False(t, strings.Contains(s.stored(), "203.0.113"))
+}
+
+func TestAddedClicksCostEdits(t *testing.T) {
+	t.Parallel()
+	s := newClickSite(t)
+	s.withLinks(0, "docs")
+	s.batchRows, s.batchClicks = clicksPerEdit, clicksPerEdit
+	s.caller.Quota = auth.Quota{Account: "owner", EditsPerHour: 5} // An import may use four.
+	first := visits("docs", s.before(3*clicksPerEdit, time.Second, oneDay)...)
+	assert.Equal(t, Counts{Created: 300}, s.imported(first, Settings{DryRun: true}).Counts)
+	assert.Equal(t, Counts{Created: 300}, s.imported(first, Settings{}).Counts)
+	assert.Equal(t, Counts{Unchanged: 300}, s.imported(first, Settings{}).Counts)
+
+	id := s.start(s.upload(visits("docs", s.before(2*clicksPerEdit, time.Second, 2*oneDay)...)).ID, Settings{})
+	waiting := s.finish(id)
+	assert.Equal(t, Counts{Created: 100}, waiting.Counts)
+	require.True(t, waiting.WaitingUntil.After(s.now()))
+	s.clock.Set(waiting.WaitingUntil)
+	assert.Equal(t, Counts{Created: 200}, s.finish(id).Counts)
+	assert.EqualValues(t, 500, s.clicks())
+}
+
+func TestALinkThatLeavesDuringAnImportGetsNoClicks(t *testing.T) {
+	t.Parallel()
+	s, ctx := newClickSite(t), t.Context()
+	s.withLinks(0, "docs")
+	id, target := s.start(s.upload(visits("docs", s.before(3, time.Hour, oneDay)...)).ID, Settings{}), newCaller()
+	move := sync.OnceValue(func() error {
+		_, err := s.links.Rewrite(ctx, []link.ID{s.link("docs").ID}, store.RewriteOptions{Caller: s.caller, Alter: func(d *store.Document, now time.Time) error {
+			d.Move(target.Workspace, now)
+			return nil
+		}})
+		return errors.Join(err, s.ledger.MoveClicks(ctx))
+	})
+	s.onRecheck(move)
+	s.finish(id)
+	s.clock.Advance(claimTTL)
+	assert.Equal(t, Counts{Skipped: 3}, s.finish(id).Counts)
+	require.NoError(t, s.ledger.MoveClicks(ctx))
+	s.caller = target
+	assert.Zero(t, s.clicks())
 }

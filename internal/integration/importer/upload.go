@@ -102,8 +102,8 @@ func (svc *Service) take(ctx context.Context, caller auth.Caller, s *storedImpor
 	if s.Preview, layout, err = svc.preview(ctx, s, encoding); err != nil || s.Kind != "" {
 		return err
 	}
-	// The start of a workbook shows nothing of its columns.
-	if s.Kind = cmp.Or(Kind(layout.Kind), Links); layout.HasAddresses() {
+	// The start of a workbook shows nothing of its columns, and that of a database not all its tables.
+	if s.Kind = cmp.Or(Kind(layout.Kind), Links); layout.HasAddresses() && !start.Addresses {
 		return formats.ErrAddresses
 	}
 	return s.requireScopes(caller)

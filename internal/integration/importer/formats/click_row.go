@@ -174,14 +174,17 @@ func (r *clickRow) agentName(d click.Dimension) string {
 
 // referrerOf reads a Referer header, or the bare host to which Shlink's web client shortens it.
 func referrerOf(cell string) string {
-	switch {
-	case cell == "" || strings.EqualFold(cell, "direct"):
+	if cell == "" || strings.EqualFold(cell, "direct") {
 		return visitor.Direct
-	case strings.Contains(cell, "://"):
-		return visitor.Referrer(cell)
-	default:
-		return visitor.Referrer("https://" + cell)
 	}
+	if !strings.Contains(cell, "://") {
+		cell = "https://" + cell
+	}
+	// A bare IP address has another pseudonym in each upload, by which its click would not be known again.
+	if host := visitor.Referrer(cell); !pseudonym.MatchString(host) {
+		return host
+	}
+	return ""
 }
 
 func (r *clickRow) readPlace() (place visitor.Place) {

@@ -18,6 +18,11 @@ import (
 
 const pseudonymPrefix = "visitor-"
 
+var pseudonym = regexp.MustCompile(pseudonymPrefix + "[0-9a-f]{10}")
+
+// linksKey is the first key of a row in YOURLS's table of links.
+const linksKey = `"keyword":`
+
 // blockSize is how much of a file is searched for addresses at once.
 const blockSize = 64 << 10
 
@@ -25,8 +30,10 @@ const blockSize = 64 << 10
 type Start struct {
 	// Kind is empty if they do not show it, as in a workbook.
 	Kind Kind
-	// addresses marks clicks with their visitors' addresses, and dump a database, in which those may follow links.
-	addresses, dump bool
+	// Addresses marks clicks with their visitors' addresses.
+	Addresses bool
+	// dump marks a database, in which those may come before or after links.
+	dump bool
 }
 
 // ErrAddresses refuses a file whose addresses [Start.WithoutAddresses] cannot replace.
@@ -49,24 +56,28 @@ func Recognise(ctx context.Context, head []byte, encoding sheet.Encoding) (Start
 	if layout.HasAddresses() && utf16 {
 		return Start{}, ErrAddresses
 	}
-	return Start{layout.Kind, layout.HasAddresses(), sheet.IsDatabaseDump(head)}, nil
+	start := Start{layout.Kind, layout.HasAddresses(), sheet.IsDatabaseDump(head)}
+	if start.dump && start.Kind == Clicks {
+		start.Kind = "" // A whole database of YOURLS has its log before its links.
+	}
+	return start, nil
 }
 
 // WithoutAddresses returns the whole file with a pseudonym in the place of each visitor's IP address. The pseudonyms' key is
 // forgotten with the reader. It works on the bytes, so that it also covers rows that cannot be read, and leaves all else as it is.
 func (s Start) WithoutAddresses(file io.Reader) io.Reader {
-	if !s.addresses && !s.dump {
+	if !s.Addresses && !s.dump {
 		return file
 	}
-	return &pseudonymiser{in: bufio.NewReaderSize(file, blockSize), mac: hmac.New(sha256.New, []byte(rand.Text())), anywhere: s.addresses}
+	return &pseudonymiser{in: bufio.NewReaderSize(file, blockSize), mac: hmac.New(sha256.New, []byte(rand.Text())), anywhere: s.Addresses, dump: s.dump}
 }
 
 type pseudonymiser struct {
 	in  *bufio.Reader
 	mac hash.Hash
-	// anywhere is false for a database that starts with links, whose URLs and titles must stay as they are.
-	anywhere bool
-	out      bytes.Buffer
+	// anywhere is false from a database's first link on, since URLs and titles must stay as they are.
+	anywhere, dump bool
+	out            bytes.Buffer
 }
 
 func (p *pseudonymiser) Read(into []byte) (int, error) {
@@ -78,6 +89,11 @@ func (p *pseudonymiser) Read(into []byte) (int, error) {
 		// A block ends between cells, so that no address is cut in two, or parted from its key.
 		if end := bytes.LastIndexAny(block, ",;\t|\r\n"); end >= 0 && err == nil {
 			block = block[:end+1]
+		}
+		if links := bytes.Index(block, []byte(linksKey)); p.dump && p.anywhere && links > 0 {
+			block = block[:links]
+		} else if p.dump && links == 0 {
+			p.anywhere = false
 		}
 		p.replace(block)
 		_, _ = p.in.Discard(len(block)) // They are in the buffer.
