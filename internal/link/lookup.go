@@ -34,10 +34,8 @@ type Candidate struct {
 // a longer code before a shorter one, and each as it was typed before its other spellings.
 func Candidates(host, rawPath string) (all []Candidate) {
 	for _, reading := range shortcode.Readings(rawPath) {
-		if reading.Rest != "" && !destination.CanForward(reading.Rest) {
-			if reading.Rest = ""; reading.Beneath {
-				continue
-			}
+		if !reading.Beneath && !destination.CanForward(reading.Rest) {
+			reading.Rest = ""
 		}
 		all = append(all, Spellings(host, reading)...)
 	}
@@ -51,4 +49,7 @@ func Spellings(host string, reading shortcode.Reading) []Candidate {
 }
 
 // Takes reports whether the link that has the candidate's key answers the visit.
-func (c Candidate) Takes(t *Target) bool { return !c.Beneath || t.ForwardsPath() }
+// A long path is costly to judge, so that waits until there is a link which could forward it.
+func (c Candidate) Takes(t *Target) bool {
+	return !c.Beneath || t.ForwardsPath() && destination.CanForward(c.Rest)
+}
