@@ -68,22 +68,9 @@ func New(source Source, client *redis.Client, memoryBytes int64, log *slog.Logge
 	}
 }
 
-// Get returns the link that has exactly this code, whatever its status, or [ErrNotFound]. The host is a
-// branded domain in lower-case punycode, or "" for the default one. The caller passes the time, so
-// that a redirect reads the clock once.
-func (c *Cache) Get(ctx context.Context, host, code string, now time.Time) (*Entry, error) {
-	if entry, ok := c.Peek(host, code, now); ok {
-		return entry, nil
-	}
-	if !canExist(code) {
-		return nil, ErrNotFound
-	}
-
-	entry, _, err := c.Find(ctx, []link.Candidate{{Key: link.Key(host, code)}}, now)
-	return entry, err
-}
-
-// Peek is [Cache.Get] from memory alone. It never waits, and false says nothing of whether the link exists.
+// Peek returns the link that has exactly this code, whatever its status, if it is in memory. It never waits, and
+// false says nothing of whether the link exists. The host is a branded domain in lower-case punycode, or "" for the
+// default one. The caller passes the time, so that a redirect reads the clock once.
 func (c *Cache) Peek(host, code string, now time.Time) (*Entry, bool) {
 	if !canExist(code) {
 		return nil, false

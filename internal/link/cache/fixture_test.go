@@ -137,6 +137,15 @@ func (s *server) follow() {
 	})
 }
 
+// Get looks up an exact code as a redirect does.
+func (c *Cache) Get(ctx context.Context, host, code string, now time.Time) (*Entry, error) {
+	if entry, ok := c.Peek(host, code, now); ok {
+		return entry, nil
+	}
+	entry, _, err := c.Find(ctx, []link.Candidate{{Key: link.Key(host, code)}}, now)
+	return entry, err
+}
+
 // get returns the first answer that is not a failure, which a busy machine may cause.
 // It is nil for an unknown code.
 func (s *server) get(code string) (entry *Entry) {

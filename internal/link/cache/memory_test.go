@@ -30,7 +30,9 @@ func TestEachDomainHasItsOwnCodes(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, link.Key(host, "sale"), entry.ID)
 	}
-	_, err := cache.Get(t.Context(), "", "a.example sale", someTime)
+	_, found := cache.Peek("", "a.example sale", someTime)
+	require.False(t, found)
+	_, _, err := cache.Find(t.Context(), link.Candidates("", "/a.example%20sale"), someTime)
 	require.ErrorIs(t, err, ErrNotFound)
 
 	cache.Evict(t.Context(), []link.ID{link.Key("a.example", "sale")})
