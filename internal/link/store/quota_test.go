@@ -41,6 +41,7 @@ func TestQuota(t *testing.T) {
 		_, err := f.CreateMany(f.Ctx, f.Caller, linktest.Pages(3), "key")
 		linktest.Refused(t, err, "RATE_LIMITED")
 		assert.Equal(t, time.Hour, fault.All(err)[0].RetryAfter)
+		assert.ErrorContains(t, err, "An admin of this installation can raise it")
 		_, err = f.CreateMany(f.Ctx, f.Caller, linktest.Pages(6), "")
 		linktest.Refused(t, err, "LIMIT_EXCEEDED inputs")
 		assert.Equal(t, 3, f.Total())
