@@ -42,9 +42,10 @@ func (c *creation) claimSegments(ctx context.Context) error {
 	first := map[link.ID]link.ID{}
 	for _, i := range pending {
 		switch d, code := c.drafts[i], c.newCode(i); {
-		case foreign[code.Claims()] && d.alias == "":
+		// A generated code with no prefix meets another's segment only by chance, which its caller could not correct.
+		case foreign[code.Claims()] && d.prefix != "":
 			d.refusal = store.SegmentTaken("prefix", code.Key)
-		case foreign[code.Claims()]:
+		case foreign[code.Claims()] && d.alias != "":
 			d.refusal = store.SegmentTaken("alias", code.Key)
 		case code.AnyCase:
 			small := code.Key.Folded()

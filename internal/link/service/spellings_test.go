@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -120,6 +121,13 @@ func TestCodesInAnyLetterCase(t *testing.T) {
 			f.Clock.Advance(time.Minute)
 			assert.Equal(t, f.MustCreate(aliasInput(wanted)).ID, f.Reached(left))
 		}
+
+		key, renamed := link.Key("", "Left"), f.MustCreate(aliasInput("renamed"))
+		_, err := f.ReserveSpellings(f.Ctx, []store.NewCode{{Key: key, Link: key, AnyCase: true}})
+		require.NoError(t, err)
+		f.Clock.Advance(time.Minute)
+		f.MustUpdate(renamed.ID, link.Edit{Alias: link.Set("left")})
+		assert.Equal(t, renamed.ID, f.Reached("Left"))
 	})
 	s.Run("a first segment is one workspace's in any case", func(t *testing.T, f *linktest.Fixture) {
 		f.MustCreateAll(aliasInput("Shop/a"), aliasInput("SHOP/b"), aliasInput("store/a"))
@@ -199,6 +207,34 @@ func TestNobodyElseGetsACodeBeneathAForwardingLink(t *testing.T) {
 		}
 		f.MustCreate(aliasInput("blog/x"))
 	})
+	s.Run("a bulk edit claims for all of its links at once", func(t *testing.T, f *linktest.Fixture) {
+		require.NoError(t, tryCreate(f, linktest.NewCaller(), aliasInput("theirs/x")))
+		made := f.MustCreateAll(append(linktest.Pages(100), aliasInput("theirs"))...)
+		var commands atomic.Int64
+		results, err := f.Watched(func(string) { commands.Add(1) }).UpdateMany(f.Ctx, f.Caller, linktest.IDsOf(made), service.BulkEdit{Edit: forward})
+		require.NoError(t, err)
+		assert.Less(t, commands.Load(), int64(30))
+		linktest.Refused(t, results[100].Err, "ALIAS_TAKEN forwardPath")
+		for _, result := range results[:100] {
+			require.NoError(t, result.Err)
+			assert.True(t, result.Link.ForwardPath)
+		}
+		linktest.Refused(t, tryCreate(f, linktest.NewCaller(), aliasInput(strings.ToLower(made[0].Code)+"/x")), "ALIAS_TAKEN alias")
+	})
+	s.Run("a generated code is not refused for a segment that it meets by chance", func(t *testing.T, f *linktest.Fixture) {
+		var record struct{ Slots []struct{ Key link.ID } }
+		watched := f.Watched(func(string) {
+			// The idempotency record has the code before anything is claimed for it.
+			if record.Slots == nil && f.Idempotency.FindOne(f.Ctx, bson.M{"_id": link.Digest(string(f.Caller.Workspace), f.Caller.ID, "key")}).Decode(&record) == nil {
+				assert.NoError(t, tryCreate(f, linktest.NewCaller(), aliasInput(record.Slots[0].Key.Folded().Code()+"/x")))
+			}
+		})
+		in := forwardingInput("")
+		in.Alias = nil
+		made, err := watched.Create(f.Ctx, f.Caller, in, "key")
+		require.NoError(t, err)
+		assert.Equal(t, record.Slots[0].Key, made.Link.ID)
+	})
 	s.Run("the paths go with a moved link", func(t *testing.T, f *linktest.Fixture) {
 		next := linktest.NewCaller()
 		moveAway(f, next, linktest.IDsOf(f.MustCreateAll(forwardingInput("Wiki"), forwardingInput("team/a")))...)
@@ -211,6 +247,16 @@ func TestNobodyElseGetsACodeBeneathAForwardingLink(t *testing.T) {
 		assert.NoError(t, tryCreate(f, next, aliasInput("wiki/x")))
 		assert.NoError(t, tryCreate(f, next, aliasInput("Wiki/y")))
 	})
+}
+
+// This has a site of its own, since NextMove takes any workspace's move.
+func TestAForwardingLinkKeepsItsSegmentWhenALinkBeneathItMoves(t *testing.T) {
+	f, next := linktest.NewSite(t).Server(t), linktest.NewCaller()
+	moveAway(f, next, f.MustCreateAll(forwardingInput("Guide"), aliasInput("guide/faq"))[1].ID)
+	_, err := f.NextMove(f.Ctx, 10, new(auth.WorkspaceID))
+	require.NoError(t, err)
+	linktest.Refused(t, tryCreate(f, next, aliasInput("guide/x")), "ALIAS_TAKEN alias")
+	f.MustCreate(aliasInput("guide/x"))
 }
 
 func TestDestinationsOfOtherSchemes(t *testing.T) {

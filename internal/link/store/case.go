@@ -165,7 +165,7 @@ func (s *Store) FreeSpelling(ctx context.Context, pointer *Document) (bool, erro
 	if owner, err := s.findOne(ctx, pointer.PointsTo, mongodb.Keys("link")); owner != nil || err != nil {
 		return false, err
 	}
-	_, err := s.Collection.DeleteOne(ctx, bson.M{"_id": pointer.ID, "link": pointer.PointsTo, "spelling": true})
+	_, err := s.Collection.DeleteOne(ctx, bson.M{"_id": pointer.ID, "link": pointer.PointsTo, "spelling": true, "updatedAt": pointer.UpdatedAt})
 	return err == nil, fault.Wrap(err, "free a spelling")
 }
 

@@ -57,18 +57,35 @@ func (s *Store) insertPointer(ctx context.Context, code NewCode) (claimed bool, 
 	case err != nil || stored != nil && stored.PointsTo == code.Link:
 		return false, err
 	case stored != nil && stored.Spelling:
-		return false, link.AliasTakenByCase(code.Key.Code())
+		if freed, err := s.FreeSpelling(ctx, stored); !freed {
+			return false, cmp.Or(err, link.AliasTakenByCase(code.Key.Code()))
+		}
+		return s.insertPointer(ctx, code)
 	default:
 		return false, link.AliasTaken(code.Key.Code())
 	}
 }
 
-// claimBeneath claims the first segments of the codes for a link that begins to forward paths, or with dryRun checks that it could.
-func (s *Store) claimBeneath(ctx context.Context, d *Document, codes []string, dryRun bool) error {
-	keys := sliceutil.Map(codes, func(code string) link.ID { return NewCode{Key: d.ID.Sibling(code), Forwards: true}.Claims() })
-	foreign, err := s.ForeignKeys(ctx, d.Workspace, keys, dryRun)
-	if i := slices.IndexFunc(keys, func(key link.ID) bool { return foreign[key] }); i >= 0 {
-		return fault.New(fault.AliasTaken, "Codes that begin with %q belong to another workspace, so this link cannot forward paths. Create a link with another alias.", keys[i].Code()).On("forwardPath")
+// forwardingClaims returns what the link's earlier codes must claim, if the write makes it begin to forward paths.
+func (p pendingWrite) forwardingClaims() []link.ID {
+	if !p.doc.Settings.ForwardPath || p.before.Settings.ForwardPath {
+		return nil
 	}
-	return err
+	return sliceutil.Map(p.before.Codes, func(code string) link.ID { return NewCode{Key: p.doc.ID.Sibling(code), Forwards: true}.Claims() })
+}
+
+// claimBeneath claims the first segments for the links that begin to forward paths, or with dryRun checks that it could.
+// It refuses the links for which it cannot, and returns the rest of the page.
+func (w *rewriter) claimBeneath(ctx context.Context, page []pendingWrite, dryRun bool) (allowed []pendingWrite, err error) {
+	foreign, err := w.ForeignKeys(ctx, w.Caller.Workspace, slices.Concat(sliceutil.Map(page, pendingWrite.forwardingClaims)...), dryRun)
+	for _, r := range page {
+		keys := r.forwardingClaims()
+		if i := slices.IndexFunc(keys, func(key link.ID) bool { return foreign[key] }); i >= 0 {
+			w.outcomes[r.doc.ID] = Outcome{Err: fault.New(fault.AliasTaken,
+				"Codes that begin with %q belong to another workspace, so this link cannot forward paths. Create a link with another alias.", keys[i].Code()).On("forwardPath")}
+		} else {
+			allowed = append(allowed, r)
+		}
+	}
+	return allowed, err
 }

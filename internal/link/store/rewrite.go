@@ -227,23 +227,17 @@ func (w *rewriter) store(ctx context.Context, changed []pendingWrite) (conflicts
 func (w *rewriter) write(ctx context.Context, page []pendingWrite) (conflicts []link.ID, err error) {
 	ctx, cancel := w.withTimeout(ctx)
 	defer cancel()
+	sent, err := w.reserve(ctx, page)
+	if err != nil || len(sent) == 0 {
+		return nil, err
+	}
 	var writes []mongo.ClientBulkWrite
-	var sent []pendingWrite
-	for _, r := range page {
-		if err := w.reserveCodes(ctx, r); link.IsFailure(err) {
-			return nil, err
-		} else if err != nil {
-			w.outcomes[r.doc.ID] = Outcome{Err: err}
-			continue
-		}
+	for _, r := range sent {
 		filter, update := r.doc.replacement(r.before, r.at)
-		sent, writes = append(sent, r), append(writes, mongo.ClientBulkWrite{
+		writes = append(writes, mongo.ClientBulkWrite{
 			Database: w.Collection.Database().Name(), Collection: LinksName,
 			Model: mongo.NewClientUpdateOneModel().SetFilter(filter).SetUpdate(update),
 		})
-	}
-	if len(writes) == 0 {
-		return nil, nil
 	}
 	// Unlike a collection's bulk write, the client's tells which of the writes matched.
 	result, err := w.Collection.Database().Client().BulkWrite(ctx, writes, options.ClientBulkWrite().SetOrdered(false).SetVerboseResults(true))
@@ -266,15 +260,26 @@ func (w *rewriter) write(ctx context.Context, page []pendingWrite) (conflicts []
 	return conflicts, nil
 }
 
+// reserve returns the writes whose links have got their new codes and the paths that they begin to forward, and refuses
+// the others. Nothing is claimed for a link until both the forwarding and the new codes are known to be allowed.
+func (w *rewriter) reserve(ctx context.Context, page []pendingWrite) (reserved []pendingWrite, err error) {
+	if page, err = w.claimBeneath(ctx, page, true); err != nil {
+		return nil, err
+	}
+	for _, r := range page {
+		switch err := w.reserveCodes(ctx, r); {
+		case err == nil:
+			reserved = append(reserved, r)
+		case link.IsFailure(err):
+			return nil, err
+		default:
+			w.outcomes[r.doc.ID] = Outcome{Err: err}
+		}
+	}
+	return w.claimBeneath(ctx, reserved, false)
+}
+
 func (w *rewriter) reserveCodes(ctx context.Context, r pendingWrite) error {
-	var forwarding []string
-	if r.doc.Settings.ForwardPath && !r.before.Settings.ForwardPath {
-		forwarding = r.before.Codes
-	}
-	// Nothing is claimed until both the forwarding and the new codes are known to be allowed.
-	if err := w.claimBeneath(ctx, r.doc, forwarding, true); err != nil {
-		return err
-	}
 	for _, code := range r.newCodes() {
 		claimed, err := w.reserveCode(ctx, r.doc, code)
 		if err != nil {
@@ -284,5 +289,5 @@ func (w *rewriter) reserveCodes(ctx context.Context, r pendingWrite) error {
 			w.codes.Used++
 		}
 	}
-	return w.claimBeneath(ctx, r.doc, forwarding, false)
+	return nil
 }

@@ -171,8 +171,12 @@ func (s *Store) PassSegments(ctx context.Context, from, to auth.WorkspaceID, mov
 	return nil
 }
 
-// passSegment gives a claim to its heir unless its owner still has a link under it, and returns who has it then.
+// passSegment gives a claim to its heir unless its owner still has a link under it, or one that forwards all paths
+// under it. It returns who has the claim then.
 func (s *Store) passSegment(ctx context.Context, c claim) (auth.WorkspaceID, error) {
+	if forwarded, err := s.beneathForeignLinks(ctx, c.Heir, []link.ID{c.Segment + "/"}); forwarded[c.Segment+"/"] || err != nil {
+		return c.Workspace, err
+	}
 	if used, err := s.usesSegment(ctx, c.Workspace, c.Segment); used || err != nil {
 		return c.Workspace, err
 	}
