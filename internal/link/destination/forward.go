@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -42,13 +43,30 @@ var lookAlikes = strings.NewReplacer(`\`, "/", "\xc0\xaf", "/", "\xc1\x9c", "/",
 // lenientPath decodes a path until that changes nothing, and reports false if it gives up first.
 func lenientPath(text string) (_ string, settled bool) {
 	for range maxDecodings {
-		decoded := norm.NFKC.String(lookAlikes.Replace(decodeEscapes(text)))
+		decoded := plainForms(lookAlikes.Replace(decodeEscapes(text)))
 		if decoded == text {
 			return text, true
 		}
 		text = decoded
 	}
 	return text, false
+}
+
+// plainForms replaces the characters that NFKC turns into ASCII, like the full-width dot. All of NFKC
+// would cost milliseconds for a long path, which it can make eleven times as long.
+func plainForms(text string) string {
+	out := make([]byte, 0, len(text))
+	for text != "" {
+		_, size := utf8.DecodeRuneInString(text)
+		plain := norm.NFKC.PropertiesString(text[:size]).Decomposition()
+		if len(plain) > 0 && slices.Max(plain) < utf8.RuneSelf {
+			out = append(out, plain...)
+		} else {
+			out = append(out, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return string(out)
 }
 
 // decodeEscapes decodes the valid escapes, and leaves any other percent sign alone.

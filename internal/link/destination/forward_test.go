@@ -17,7 +17,7 @@ import (
 var escapingPaths = []string{
 	"/..", "/../x", "/a/../../x", "/%2e%2E/x", "/.%2e", "/..%2fx", "/a%2f..%2f..%2fx", `/..\x`, "/..%5cx", "/..;/x", "/..%3bv=1/x", "/%252e%252e/x",
 	"/..%00/x", "/.%09./x", "/..%20/x", "/%c0%ae%c0%ae/x", "/%EF%BC%8E%EF%BC%8E/x", "/%252525252e%252525252e", "//other.example", `/\other.example`,
-	"/%2fother.example", "/.//other.example", "@other.example", ".other.example",
+	"/%2fother.example", "/.//other.example", "@other.example", ".other.example", "/%E2%80%A5/x", "/a／．．／．．", "/％２ｅ．",
 }
 
 func TestAPathThatCouldLeaveTheFolderIsNotForwarded(t *testing.T) {
@@ -25,6 +25,14 @@ func TestAPathThatCouldLeaveTheFolderIsNotForwarded(t *testing.T) {
 	for _, rest := range append(escapingPaths, "/"+strings.Repeat("a", MaxBytes)) {
 		assert.False(t, CanForward(rest), rest)
 	}
+}
+
+func TestReadingAPathLenientlyDoesNotBlowItUp(t *testing.T) {
+	t.Parallel()
+	long := "/\xff" + strings.Repeat("\ufdfa", 100)
+	read, settled := lenientPath(long)
+	assert.True(t, settled)
+	assert.Equal(t, long, read)
 }
 
 func TestAPathGoesBeforeTheQueryAndTheFragment(t *testing.T) {
