@@ -235,12 +235,13 @@ test("a webhook's test delivery is logged, and replayed under a rotated secret",
   await dialog.getByLabel("URL").fill(receiver.url);
   await dialog.getByLabel("link.created").check();
   await dialog.getByLabel("link.recovered").check();
+  await dialog.getByLabel("Only links with this tag").fill("orders");
   await checkPage(page, "webhook-new");
   await button(dialog, "Add webhook").click();
   const first = await takeSecret(page, "Signing secret");
   await expect(page.getByRole("link", { name: receiver.url })).toBeVisible();
-  expect(await owner.graphql("{ webhooks { nodes { events } } }")).toEqual({
-    webhooks: { nodes: [{ events: ["LINK_CREATED", "LINK_RECOVERED"] }] },
+  expect(await owner.graphql("{ webhooks { nodes { events tag } } }")).toEqual({
+    webhooks: { nodes: [{ events: ["LINK_CREATED", "LINK_RECOVERED"], tag: "orders" }] },
   });
   await checkPage(page, "webhooks");
   await page.getByRole("link", { name: receiver.url }).click();

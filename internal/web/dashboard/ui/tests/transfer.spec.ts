@@ -216,3 +216,37 @@ test("a download that is refused or breaks off saves nothing", async ({ page, ow
   expect(await downloaded(page, "Download")).toContain("importedClicks");
   expect(saved).toBe(1);
 });
+
+test("a log of old clicks replaces an imported total, and is in the figures of all time", async ({
+  page,
+  owner,
+}) => {
+  const code = `logged-${Date.now()}`;
+  async function importFile(name: string, rows: string[]): Promise<void> {
+    await owner.open("/import");
+    await page
+      .getByLabel("File to import")
+      .setInputFiles({ name, mimeType: "text/csv", buffer: Buffer.from(rows.join("\n")) });
+    await expect(page.getByText(/from YOURLS/)).toBeVisible();
+    await checkPage(page, `import-${name}`);
+    await button(page, "Import now").click();
+    await expect(page.getByText("Imported", { exact: true })).toBeVisible();
+  }
+  await importFile("links", ["keyword,url,clicks", `${code},https://example.com/,5`]);
+  const agent = '"Mozilla/5.0 (X11; Linux x86_64; rv:120.0) Gecko/20100101 Firefox/120.0"';
+  await importFile("clicks", [
+    "click_id,click_time,shorturl,referrer,user_agent,ip_address,country_code",
+    `1,2021-03-04 10:00:00,${code},https://news.example/,${agent},192.0.2.1,FR`,
+    `2,2022-05-06 11:00:00,${code},https://news.example/,${agent},192.0.2.2,FR`,
+  ]);
+  await expect
+    .poll(() => owner.graphql("{ links { nodes { clickCount importedClicks } } }"))
+    .toEqual({ links: { nodes: [{ clickCount: 2, importedClicks: 3 }] } });
+
+  await page.getByRole("link", { name: "See the clicks" }).click();
+  await expect(page.getByRole("button", { name: /news\.example/ })).toContainText("2");
+  await owner.open("/");
+  await page.getByRole("link", { name: "5 clicks" }).click();
+  await page.goto(`${page.url()}&range=all`);
+  await expect(page.getByRole("button", { name: /news\.example/ })).toContainText("2");
+});

@@ -52,7 +52,7 @@ export function LinkInspector(): JSX.Element {
 }
 
 function hostOf(url: string | undefined): string | undefined {
-  return url && URL.canParse(url) ? new URL(url).hostname : undefined;
+  return url && URL.canParse(url) ? new URL(url).hostname || undefined : undefined;
 }
 
 function LinkFacts({

@@ -28,7 +28,7 @@ function SubjectLoader({ subject }: { subject: Subject }): VNode {
 
 function Panel({ subject, facts }: { subject: Subject; facts: Facts }): VNode {
   const view = useView();
-  const load = useReport(subject, facts.createdAt, view);
+  const load = useReport(subject, facts.since, view);
   const feed = useLiveClicks(subject, facts, load.refresh);
   return (
     <div class="analytics stack">

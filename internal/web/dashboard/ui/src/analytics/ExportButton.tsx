@@ -32,8 +32,8 @@ const formats = [
 
 /** The parameters that ask for the clicks that the page shows. */
 function shownClicks({ subject, facts, view: { range, zone, filter } }: Props): URLSearchParams {
-  const { from, to } = periodOf(range, zone, facts.createdAt, new Date());
-  const query = new URLSearchParams({ from: from ?? facts.createdAt, time_zone: zone, ...(to && { to }) });
+  const { from, to } = periodOf(range, zone, facts.since, new Date());
+  const query = new URLSearchParams({ from: from ?? facts.since, time_zone: zone, ...(to && { to }) });
   for (const dimension of filteredDimensions(filter))
     query.set(parameterOf(dimension), filter[dimension] ?? "");
   if (subject.kind === "tag") query.set("tag", subject.tag);

@@ -60,10 +60,10 @@ function fittingInterval(length: number): Interval {
 }
 
 /**
- * The period that a range means in `zone` at `now`, for a subject that was made at `createdAt`.
+ * The period that a range means in `zone` at `now`, for a subject whose time starts at `since`.
  * It runs to the end of its last bucket, so that the period before it is cut into the same buckets.
  */
-export function periodOf(range: Range, zone: string, createdAt: string, now: Date): Period {
+export function periodOf(range: Range, zone: string, since: string, now: Date): Period {
   const today = dayOf(now, zone);
   const midnight = (from: string, daysLater: number): Date => startOfDay(addDays(from, daysLater), zone);
   const months = (first: number, count: number, interval: Interval): Period =>
@@ -95,7 +95,7 @@ export function periodOf(range: Range, zone: string, createdAt: string, now: Dat
     case "12m":
       return months(-11, 12, "MONTH");
     case "all": {
-      const age = now.getTime() - Date.parse(createdAt);
+      const age = now.getTime() - Date.parse(since);
       return period(null, null, age < 3 * hour ? "MINUTE" : fittingInterval(age));
     }
     case "custom": {

@@ -23,7 +23,8 @@ export interface SharedSubject {
 
 /** What the panel needs to know of its subject, whatever the range. */
 export interface Facts {
-  createdAt: string;
+  /** Where all time starts: the creation, or an earlier click that was imported or moved here. */
+  since: string;
   /** The end of the feed. It is read before any figures, so no click falls between them and the live list. */
   cursor: string | null;
   importedClicks: number;
@@ -45,16 +46,26 @@ export function notFound(subject: Subject | SharedSubject): ApiError {
 export async function loadFacts(subject: Subject, signal: AbortSignal): Promise<Facts> {
   if (subject.kind === "link") {
     const { link, clicks } = await request(AnalyticsLinkFactsDocument, { id: subject.id }, { signal });
-    if (!link) throw notFound(subject);
-    return { ...link, importedClicks: link.importedClicks ?? 0, cursor: clicks?.latestCursor ?? null };
+    if (!link?.stats) throw notFound(subject);
+    return {
+      ...link,
+      since: link.stats.from,
+      importedClicks: link.importedClicks ?? 0,
+      cursor: clicks?.latestCursor ?? null,
+    };
   }
-  const [{ viewer, clicks }, members] = await Promise.all([
+  const [{ stats, clicks }, members] = await Promise.all([
     request(AnalyticsWorkspaceFactsDocument, {}, { signal }),
     subject.kind === "bundle" ? loadMembers(subject.id, signal) : undefined,
   ]);
-  if (!viewer?.workspace) throw notFound({ kind: "workspace" });
-  const { createdAt } = viewer.workspace;
-  return { createdAt, cursor: clicks?.latestCursor ?? null, importedClicks: 0, variants: [], ...members };
+  if (!stats) throw notFound({ kind: "workspace" });
+  return {
+    since: stats.from,
+    cursor: clicks?.latestCursor ?? null,
+    importedClicks: 0,
+    variants: [],
+    ...members,
+  };
 }
 
 async function loadMembers(

@@ -11,7 +11,7 @@ const refreshEvery = 60_000;
 /** Loads what the view asks for. The figures are not stale while only a card's tab is changing. */
 export function useReport(
   subject: Subject | SharedSubject,
-  createdAt: string,
+  since: string,
   view: View,
 ): ThrottledLoad<Report> {
   const { range, zone, filter, earlier, goal, tabs } = view;
@@ -19,7 +19,7 @@ export function useReport(
   const load = useThrottledLoad<Report & { key: string }>(
     key + JSON.stringify(tabs),
     async (signal, last) => {
-      const period = periodOf(range, zone, createdAt, new Date());
+      const period = periodOf(range, zone, since, new Date());
       return {
         ...(await loadReport({ subject, period, zone, filter, earlier, goal, tabs }, signal, last)),
         key,

@@ -94,6 +94,8 @@ export function WebhookCard({
         )}
         <dt>Events</dt>
         <dd>{webhook.events.map(eventType).join(", ")}</dd>
+        <dt>Links</dt>
+        <dd>{webhook.tag === null ? "All" : `Those with the tag ${webhook.tag}`}</dd>
         <dt>Maker</dt>
         <dd class="row">
           {webhook.makerName ?? "Not known"}

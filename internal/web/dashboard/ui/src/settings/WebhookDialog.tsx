@@ -22,13 +22,18 @@ export function WebhookDialog({ webhook, onSaved, onClose }: Props): VNode {
   const create = useMutation(CreateWebhookDocument);
   const update = useMutation(UpdateWebhookDocument);
   const mutation = webhook ? update : create;
-  const [{ url, description, events }, bind] = useFields(
-    { url: webhook?.url ?? "", description: webhook?.description ?? "", events: webhook?.events ?? [] },
+  const [{ url, description, events, tag }, bind] = useFields(
+    {
+      url: webhook?.url ?? "",
+      description: webhook?.description ?? "",
+      events: webhook?.events ?? [],
+      tag: webhook?.tag ?? "",
+    },
     mutation.problems,
   );
 
   async function save(): Promise<void> {
-    const input = { url: url.trim(), description, events };
+    const input = { url: url.trim(), description, events, tag: tag.trim() || null };
     if (webhook) {
       if (!(await update.run({ id: webhook.id, input }))) return;
       toast("Webhook saved");
@@ -53,7 +58,7 @@ export function WebhookDialog({ webhook, onSaved, onClose }: Props): VNode {
       title={webhook ? "Edit webhook" : "Add a webhook"}
       action={webhook ? "Save" : "Add webhook"}
       mutation={mutation}
-      shown={["url", "description", "events"]}
+      shown={["url", "description", "events", "tag"]}
       wide
       onSubmit={save}
       onClose={onClose}
@@ -68,6 +73,7 @@ export function WebhookDialog({ webhook, onSaved, onClose }: Props): VNode {
       />
       <TextField label="Description" placeholder="Optional" {...bind("description")} />
       <ChecklistField label="Events" {...bind("events")} options={eventChoices} />
+      <TextField label="Only links with this tag" hint="Leave it empty for every link." {...bind("tag")} />
     </FormDialog>
   );
 }

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { ImportColumnsFragment } from "../api/operations";
+import type { ImportColumnsFragment, ImportKind } from "../api/operations";
 import { Card } from "../kit/Card";
 import { formatCount, plural, sentence } from "../kit/format";
 import { SelectField } from "../kit/SelectField";
@@ -8,25 +8,28 @@ import { type Mapping, assign, fieldLabels } from "./mapping";
 import "./transfer.css";
 
 interface Props {
+  kind: ImportKind;
   preview: ImportColumnsFragment;
   mapping: Mapping;
   onMapping: (mapping: Mapping) => void;
 }
 
-const fieldOptions = [
-  { value: "", label: "Leave out" },
-  ...[...fieldLabels].map(([value, label]) => ({ value, label })),
-];
-
-function recognition({ source, mapping, columns }: Props["preview"]): string {
+function recognition({ source, mapping, columns }: Props["preview"], kind: ImportKind): string {
   const found = `${formatCount(mapping.length)} of ${plural(columns.length, "column")} recognised.`;
   if (!source) return `${found} Check what each becomes.`;
+  const product = source === "YOURLS" ? source : sentence(source);
+  if (kind === "CLICKS") return `Clicks from ${product}: ${found} Import their links first.`;
   if (source === "HOPLINE")
     return `An export from Hopline: ${found} In JSON Lines, rules and the other settings come along without mapping.`;
-  return `An export from ${source === "YOURLS" ? source : sentence(source)}: ${found}`;
+  return `An export from ${product}: ${found}`;
 }
 
-export function ColumnsCard({ preview, mapping, onMapping }: Props): VNode {
+export function ColumnsCard({ kind, preview, mapping, onMapping }: Props): VNode {
+  const fieldOptions = [
+    { value: "", label: "Leave out" },
+    ...[...fieldLabels[kind]].map(([value, label]) => ({ value, label })),
+  ];
+
   function samples(column: string): VNode {
     const index = preview.columns.indexOf(column);
     const cells = preview.rows
@@ -61,7 +64,7 @@ export function ColumnsCard({ preview, mapping, onMapping }: Props): VNode {
   }
 
   return (
-    <Card title="Columns" description={recognition(preview)} flush>
+    <Card title="Columns" description={recognition(preview, kind)} flush>
       <Table
         label="Columns"
         rows={preview.columns}

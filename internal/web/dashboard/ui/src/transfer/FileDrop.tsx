@@ -70,7 +70,8 @@ export function FileDrop(): VNode {
             </p>
             <p class="muted">
               CSV, Excel (xlsx), JSON or a list of URLs, up to 1 GB. Exports from Bitly, Dub, Kutt, Shlink and
-              YOURLS are recognised. Nothing is imported until you say so.
+              YOURLS are recognised, and so are the clicks of Shlink, YOURLS and Hopline. Nothing is imported
+              until you say so.
             </p>
             <Button tone="primary" onClick={() => picker.current?.click()}>
               Choose a file

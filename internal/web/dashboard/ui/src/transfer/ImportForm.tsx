@@ -66,7 +66,8 @@ export function ImportForm({ job, preview, encoding, onStarted, onBack }: Props)
     },
     problems,
   );
-  const hasDestination = [...mapping.values()].includes("url");
+  const ofLinks = job.kind === "LINKS";
+  const lacksDestination = ofLinks && ![...mapping.values()].includes("url");
 
   async function run(dryRun: boolean): Promise<void> {
     const input = {
@@ -87,15 +88,17 @@ export function ImportForm({ job, preview, encoding, onStarted, onBack }: Props)
 
   return (
     <Form onSubmit={() => run(true)} problems={problems} shown={["domain", "dateOrder", "timeZone", "tags"]}>
-      <ColumnsCard preview={preview} mapping={mapping} onMapping={setMapping} />
+      <ColumnsCard kind={job.kind} preview={preview} mapping={mapping} onMapping={setMapping} />
       <Card title="Options">
-        <ChoiceField
-          label="When a row’s code is taken"
-          across
-          value={onConflict}
-          onValue={setOnConflict}
-          options={conflicts.filter(({ value }) => value !== "UPDATE" || viewer.can("CHANGE_LINKS"))}
-        />
+        {ofLinks && (
+          <ChoiceField
+            label="When a row’s code is taken"
+            across
+            value={onConflict}
+            onValue={setOnConflict}
+            options={conflicts.filter(({ value }) => value !== "UPDATE" || viewer.can("CHANGE_LINKS"))}
+          />
+        )}
         {onConflict === "UPDATE" && (
           <Checkbox
             label="Let rows lift caps, starts, expiries and passwords, and let an export enable links"
@@ -115,27 +118,33 @@ export function ImportForm({ job, preview, encoding, onStarted, onBack }: Props)
         <div class="fields">
           <DomainField
             unset="Each link’s own"
-            hint="A link whose own is not verified here gets the default domain."
+            hint={
+              ofLinks
+                ? "A link whose own is not verified here gets the default domain."
+                : "Choose as you did for the links."
+            }
             {...bind("domain")}
           />
-          <ChipsField
-            label="Tags for every link"
-            hint="A tag makes these links easy to find later."
-            {...bind("tags")}
-          />
+          {ofLinks && (
+            <ChipsField
+              label="Tags for every link"
+              hint="A tag makes these links easy to find later."
+              {...bind("tags")}
+            />
+          )}
         </div>
       </Card>
-      {!hasDestination && <Notice tone="warn">Choose the column that holds the destination URL.</Notice>}
+      {lacksDestination && <Notice tone="warn">Choose the column that holds the destination URL.</Notice>}
       <div class="actions">
         {onBack && (
           <Button tone="quiet" onClick={onBack}>
             Back to the results
           </Button>
         )}
-        <Button disabled={!hasDestination || start.busy} onClick={() => void run(false)}>
+        <Button disabled={lacksDestination || start.busy} onClick={() => void run(false)}>
           Import now
         </Button>
-        <Button type="submit" tone="primary" disabled={!hasDestination} busy={start.busy}>
+        <Button type="submit" tone="primary" disabled={lacksDestination} busy={start.busy}>
           Start with a dry run
         </Button>
       </div>

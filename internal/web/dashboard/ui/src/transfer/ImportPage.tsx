@@ -55,7 +55,7 @@ function OneImport({ id }: { id: string }): VNode {
   async function remove(): Promise<void> {
     const sure = await confirm({
       title: "Delete this import?",
-      body: "Its file and reports are deleted, and a run is stopped. The links that it has made stay.",
+      body: "Its file and reports are deleted, and a run is stopped. What it has imported stays.",
       action: "Delete",
       danger: true,
     });

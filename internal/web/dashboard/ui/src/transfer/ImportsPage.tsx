@@ -20,7 +20,10 @@ export function ImportsPage(): VNode {
   const imports = usePages(ImportListDocument, {}, (result) => result.imports);
   usePolling(imports, imports.data?.some(underWay) ?? false, 3000);
   return (
-    <Page title="Import" description="Bring links from a spreadsheet or another shortener, with their codes.">
+    <Page
+      title="Import"
+      description="Bring links from a spreadsheet or another shortener, with their codes. Then bring their clicks."
+    >
       <FileDrop />
       <Card title="Past imports" flush>
         <PagedTable

@@ -29,7 +29,7 @@ export function ProblemsCard({ job }: { job: ImportDetailFragment }): VNode | nu
           {
             header: "Field",
             wide: true,
-            cell: ({ field }) => field && (fieldLabels.get(field) ?? field),
+            cell: ({ field }) => field && (fieldLabels[job.kind].get(field) ?? field),
           },
           { header: "Cause", cell: (row) => <span class="wrap-anywhere">{row.message}</span> },
         ]}

@@ -26,7 +26,7 @@ interface Props {
   onEdit: () => void;
 }
 
-function progressText({ status, totalRows, progress, settings }: Job): string {
+function progressText({ kind, status, totalRows, progress, settings }: Job): string {
   const rows = plural(totalRows, "row");
   const done = `${formatCount(Math.round(progress * totalRows))} of ${rows}`;
   if (status === "QUEUED") return "Waiting for a worker. You can leave this page.";
@@ -37,10 +37,11 @@ function progressText({ status, totalRows, progress, settings }: Job): string {
       : totalRows === 0
         ? "Stopped before the first row."
         : `Stopped after ${done}.`;
-  if (settings?.dryRun) return `${extent} No link was made or changed.`;
+  if (settings?.dryRun)
+    return `${extent} ${kind === "LINKS" ? "No link was made or changed" : "No click was added"}.`;
   return status === "DONE"
     ? extent
-    : `${extent} The links made so far stay, and running it again makes none twice.`;
+    : `${extent} The ${kind.toLowerCase()} made so far stay, and running it again makes none twice.`;
 }
 
 export function RunCard({ job, onChanged, onEdit }: Props): VNode {
@@ -60,7 +61,7 @@ export function RunCard({ job, onChanged, onEdit }: Props): VNode {
       dryRun ||
       (await confirm({
         title: "Stop this import?",
-        body: "The links made so far stay.",
+        body: `The ${job.kind.toLowerCase()} made so far stay.`,
         action: "Stop import",
         danger: true,
       }));
@@ -82,8 +83,13 @@ export function RunCard({ job, onChanged, onEdit }: Props): VNode {
         </Button>
       );
     return (
-      <ButtonLink tone="primary" href={href("/")}>
-        See the links
+      <ButtonLink
+        tone="primary"
+        href={href(job.kind === "LINKS" ? "/" : "/analytics", {
+          range: job.kind === "LINKS" ? undefined : "all",
+        })}
+      >
+        See the {job.kind.toLowerCase()}
       </ButtonLink>
     );
   }
@@ -154,7 +160,11 @@ function Downloads({ job }: { job: Job }): VNode {
     <>
       <div class="row transfer-downloads">
         <Button small icon={Download} disabled={transfer.busy} onClick={() => save("result")}>
-          {dryRun ? "Rows with the URLs they would get" : "Rows with their short URLs"}
+          {job.kind === "CLICKS"
+            ? "Rows with their outcomes"
+            : dryRun
+              ? "Rows with the URLs they would get"
+              : "Rows with their short URLs"}
         </Button>
         <Button small icon={Download} disabled={transfer.busy} onClick={() => save("errors")}>
           Problem report

@@ -1,11 +1,11 @@
-import type { ImportColumnsFragment } from "../api/operations";
+import type { ImportColumnsFragment, ImportKind } from "../api/operations";
 
 type Pair = ImportColumnsFragment["mapping"][number];
 
-/** The field of the link that each column holds. */
+/** The field of the link or click that each column holds. */
 export type Mapping = ReadonlyMap<string, string>;
 
-export const fieldLabels = new Map([
+const linkFields = new Map([
   ["url", "Destination"],
   ["code", "Code"],
   ["codes", "Further codes"],
@@ -29,6 +29,37 @@ export const fieldLabels = new Map([
   ["disabled", "Disabled"],
   ["password", "Had a password"],
 ]);
+
+const clickFields = new Map([
+  ["at", "Time"],
+  ["code", "Code"],
+  ["shortUrl", "Short URL"],
+  ["domain", "Domain"],
+  ["referrer", "Referrer"],
+  ["userAgent", "User agent"],
+  ["bot", "Is a bot"],
+  ["address", "Visitor"],
+  ["destination", "Destination"],
+  ["location", "Location"],
+  ["type", "Type of visit"],
+  ["country", "Country"],
+  ["city", "City"],
+  ["device", "Device"],
+  ["browser", "Browser"],
+  ["os", "Operating system"],
+  ["source", "Source"],
+  ["variant", "Variant"],
+  ["utmSource", "UTM source"],
+  ["utmMedium", "UTM medium"],
+  ["utmCampaign", "UTM campaign"],
+  ["utmTerm", "UTM term"],
+  ["utmContent", "UTM content"],
+]);
+
+export const fieldLabels: Record<ImportKind, Map<string, string>> = {
+  LINKS: linkFields,
+  CLICKS: clickFields,
+};
 
 /** Gives a column a field, or none for "". A field has one column, so any other loses it. */
 export function assign(mapping: Mapping, column: string | null, field: string): Mapping {
