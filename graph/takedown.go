@@ -7,9 +7,7 @@ import (
 	"hopline/internal/abuse/moderation"
 	"hopline/internal/auth"
 	"hopline/internal/link"
-	"hopline/internal/link/destination"
 	"hopline/internal/platform/fault"
-	"hopline/internal/platform/sliceutil"
 )
 
 func (r queryResolver) InspectLink(ctx context.Context, id, shortURL *string) (*generated.InspectedLink, error) {
@@ -30,7 +28,7 @@ func (r queryResolver) InspectLink(ctx context.Context, id, shortURL *string) (*
 		ID:           found.ID.Public(),
 		WorkspaceID:  string(found.Workspace),
 		ShortURL:     found.ShortURL,
-		Destinations: sliceutil.Map(found.Destinations(), func(to destination.Destination) string { return to.URL }),
+		Destinations: found.URLs(),
 		Status:       generated.LinkStatus(found.Status(r.opts.Now())),
 		Blocks:       found.Blocks,
 		Caution:      found.Caution,

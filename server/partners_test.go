@@ -27,7 +27,7 @@ func TestJavaScriptPartnerFollowsTheGuide(t *testing.T) {
 	run := func(script string) string {
 		cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
 		cmd.Dir, cmd.Stderr = folder, t.Output()
-		cmd.Env = append(os.Environ(), "HOPLINE_URL="+s.base, "HOPLINE_API_KEY="+partner.key, "ADMIN_KEY="+s.key, "WORKSPACE="+owner.Workspace,
+		cmd.Env = append(os.Environ(), "HOPLINE_BASE_URL="+s.base, "HOPLINE_API_KEY="+partner.key, "ADMIN_KEY="+s.key, "WORKSPACE="+owner.Workspace,
 			"npm_config_offline=true", "no_proxy=*")
 		printed, err := cmd.Output()
 		require.NoError(t, err, "%s\n%s", script, printed)

@@ -89,11 +89,20 @@ func marshal(value any) []byte {
 	return encoded
 }
 
-// WebURLs returns every web address that a visit can be sent to, the main one first. The block lists,
+// URLs returns every address that a visit can be sent to, once, and the main one first. The block lists,
 // the index of hosts and the remote checks all go by it, so a new kind of destination need only be added here.
+func (s *Settings) URLs() (urls []string) {
+	for _, url := range append([]string{s.URL, s.FallbackURL}, s.routedURLs()...) {
+		if url != "" && !slices.Contains(urls, url) {
+			urls = append(urls, url)
+		}
+	}
+	return urls
+}
+
+// WebURLs returns those of [Settings.URLs] that are web addresses.
 func (s *Settings) WebURLs() []string {
-	urls := append([]string{s.URL, s.FallbackURL}, s.routedURLs()...)
-	return slices.DeleteFunc(urls, func(url string) bool { return !destination.IsWeb(url) })
+	return slices.DeleteFunc(s.URLs(), func(url string) bool { return !destination.IsWeb(url) })
 }
 
 // Destinations returns [Settings.WebURLs] parsed, without repeats.

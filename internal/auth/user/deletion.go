@@ -46,7 +46,7 @@ func (u *Users) EmailsOf(ctx context.Context, person User) ([]string, error) {
 	}), err
 }
 
-// Erase removes an account for good, and frees its address and identity. It is harmless to repeat.
+// Erase removes an account for good, and frees its address. A hash of its sign-on identity stays. It is harmless to repeat.
 func (u *Users) Erase(ctx context.Context, person User) error {
 	_, err := u.sessions.DeleteMany(ctx, bson.M{"user": person.ID})
 	if err == nil {

@@ -132,7 +132,7 @@ func (m *Manager) start(ctx context.Context, caller auth.Caller, change Change, 
 	}
 	// large is set once the links have proved too much for one page, or for a whole quota.
 	large := false
-	for {
+	for begun := false; ; begun = true {
 		running, err := m.runningTagChange(ctx, r.Workspace)
 		if err != nil {
 			return Change{}, err
@@ -144,7 +144,11 @@ func (m *Manager) start(ctx context.Context, caller auth.Caller, change Change, 
 		case running != nil && running.From == change.From && running.To == change.To:
 			return *running, nil
 		case running != nil && (large || running.names(change.From) || running.names(change.To)):
-			return Change{}, link.OverLimit("tag", "The tag %q is still being changed, on %d links so far. Try again when that is done.", running.From, running.Changed)
+			err = link.OverLimit("tag", "The tag %q is still being changed, on %d links so far. Try again when that is done.", running.From, running.Changed)
+			if begun {
+				err = m.end(ctx, r.Workspace, change, err)
+			}
+			return Change{}, err
 		}
 		if m.follows(change) {
 			if err := m.Follower.BeginRename(ctx, r.Workspace, change.From, change.To, merges); err != nil {
