@@ -22,7 +22,7 @@ func TestAKeyInAURLReachesNothingButTheAPI(t *testing.T) {
 	t.Setenv("OTEL_BSP_SCHEDULE_DELAY", "100")
 	s := in.server("--trace-redirects=1", "--log-level=debug")
 	s.vouchFor("brand.example")
-	key := s.newKey(everyScope...).client.key
+	key := s.newKey(everyScope...).key
 
 	// An earlier release allowed this alias, and its owner would be sent any query.
 	const alias = "yourls-api.php"
@@ -61,13 +61,15 @@ func TestAKeyInAURLReachesNothingButTheAPI(t *testing.T) {
 
 	assert.Equal(t, "https://example.com/old?from=mail", s.location(alias+"?from=mail"))
 	assert.Equal(t, "https://example.com/old", brand.location(alias))
-	assert.EqualValues(t, 1, s.awaitVisits(alias, 1).Clicks, "no call was counted as a click")
+	assert.Equal(t, 1, s.awaitVisits(alias, 1).Clicks, "no call was counted as a click")
 	assert.Contains(t, brand.get("/rest/v3/health").body, `"pass"`)
 	assert.Equal(t, http.StatusNotFound, brand.rest(http.MethodGet, "/rest/v3/short-urls", nil).status)
 
 	collector.Named("GET /yourls-api.php shorturl")
 	collector.Named("GET /rest/v3/health")
-	testenv.Eventually(t, "the calls to be counted", func() bool { return seriesIn(s.metrics(), `hopline_http_requests_total{route="rest",status="403"}`) == 2 })
+	testenv.Eventually(t, "the calls to be counted", func() bool {
+		return seriesIn(s.metrics(), `hopline_http_requests_total{route="rest",status="403"}`) == 2
+	})
 	for name, record := range map[string]string{"traces": collector.Raw(), "log": s.out.String(), "metrics": s.metrics()} {
 		assert.NotContains(t, record, key, name)
 	}

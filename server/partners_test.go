@@ -51,7 +51,7 @@ func TestJavaScriptPartnerFollowsTheGuide(t *testing.T) {
 	sent := strings.ReplaceAll(run("node send.mjs"), " unchanged ", " created ")
 	lines := strings.Split(strings.TrimSpace(sent), "\n")
 	require.Len(t, lines, 10_000)
-	require.True(t, run("node send.mjs") == strings.ReplaceAll(sent, " created ", " unchanged "), "a second run gets the same links, unchanged")
+	require.Equal(t, strings.ReplaceAll(sent, " created ", " unchanged "), run("node send.mjs"), "a second run gets the same links, unchanged")
 	assert.Equal(t, 10_000, partner.linkCount())
 
 	codeOf := func(person int) string { return lines[person-1][strings.LastIndex(lines[person-1], "/")+1:] }

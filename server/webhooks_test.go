@@ -98,6 +98,28 @@ func (p *partner) await(kind string) (found event) {
 	return found
 }
 
+func TestImportedClicksAreCountedAndReachNoWebhook(t *testing.T) {
+	t.Parallel()
+	s := migrated(t).server(privateEgress)
+	s.mustCreate(vars{"url": "https://example.com/old", "alias": "old"})
+	s.mustCreate(vars{"url": "https://example.com/new", "alias": "new"})
+	listener := s.partner("CLICKS_RECORDED", "LINK_UPDATED")
+	log := "click_id,click_time,shorturl,referrer,user_agent,ip_address,country_code\n" +
+		"1," + time.Now().UTC().Add(-time.Hour).Format(time.DateTime) + ",old,direct,,192.0.2.1,FR\n"
+
+	s.mustRun("import", saved(t, "log.csv", log))
+	testenv.Eventually(t, "the workspace has the click", func() bool {
+		got := ask[stats](s.client, `{ it: stats { clicks botClicks } }`, nil)
+		return got.Clicks+got.BotClicks == 1
+	})
+	s.location("new")
+
+	clicks := listener.await("clicks.recorded").Data.Clicks
+	require.Len(t, clicks, 1)
+	assert.Equal(t, "new", clicks[0].Code)
+	assert.Len(t, listener.received(), 1)
+}
+
 func TestAPartnerHearsOfALinksWholeLifeFromAWorkerApart(t *testing.T) {
 	t.Parallel()
 	in := migrated(t)

@@ -31,11 +31,11 @@ func newClickSite(t *testing.T) *site {
 
 // withLinks imports links that had so many clicks each.
 func (s *site) withLinks(total int, codes ...string) {
-	file := "code,url,clicks\n"
+	file := []byte("code,url,clicks\n")
 	for _, code := range codes {
-		file += fmt.Sprintf("%s,https://example.com/,%d\n", code, total)
+		file = fmt.Appendf(file, "%s,https://example.com/,%d\n", code, total)
 	}
-	s.imported(file, Settings{OnConflict: Update})
+	s.imported(string(file), Settings{OnConflict: Update})
 }
 
 func sample(t *testing.T, name string) string {

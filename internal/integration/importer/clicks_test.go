@@ -326,9 +326,9 @@ func TestNoVisitorsAddressIsStored(t *testing.T) {
 	assert.Contains(t, s.exportClicks(exporter.CSV), ",192.0.2.1,", "a referrer is no visitor")
 	stored := s.stored()
 	for _, address := range []string{"203.0.113", "2001:db8", "198.51.100"} {
-		assert.False(t, strings.Contains(stored, address), address)
+		assert.NotContains(t, stored, address)
 	}
-	assert.True(t, strings.Contains(stored, "?ip=192.0.2.99"), "a destination stays as it is")
+	assert.Contains(t, stored, "?ip=192.0.2.99", "a destination stays as it is")
 
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(log)
 	require.NoError(t, err)
@@ -350,7 +350,7 @@ func TestAWholeDatabaseOfYOURLSGivesItsLinks(t *testing.T) {
 	done := s.imported(log+links+"]", Settings{})
 	require.Equal(t, Links, done.Kind)
 	assert.Equal(t, "https://example.com/?ip=192.0.2.99", s.link("router").URL)
-	assert.False(t, strings.Contains(s.stored(), "203.0.113"))
+	assert.NotContains(t, s.stored(), "203.0.113")
 }
 
 func TestAddedClicksCostEdits(t *testing.T) {

@@ -117,7 +117,7 @@ var knownNames = func() map[string]bool {
 		}
 	}
 	// Most other names of a click's fields are common words, which a row of links may hold too.
-	for _, name := range strings.Fields("clicktime referrer referer useragent visitedurl") {
+	for name := range strings.FieldsSeq("clicktime referrer referer useragent visitedurl") {
 		names[name] = true
 	}
 	return names

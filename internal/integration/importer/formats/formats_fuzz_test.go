@@ -48,12 +48,14 @@ func FuzzASurveyedFileGivesEveryRecordItPromised(f *testing.F) {
 			if layout.Kind == Clicks {
 				clicked = records.Click(&r)
 			}
-			if r.Err != nil {
+			switch {
+			case r.Err != nil:
 				requireReadableFault(t, r.Err)
-			} else if r.Skip == "" && layout.Kind == Clicks {
+			case r.Skip != "":
+			case layout.Kind == Clicks:
 				require.NotEmpty(t, clicked.Path)
 				require.WithinRange(t, time.UnixMilli(clicked.At), firstClick, layout.Now.Add(clockSkew))
-			} else if r.Skip == "" {
+			default:
 				require.NotEmpty(t, r.URL)
 				require.NotContains(t, r.Codes, "")
 				require.GreaterOrEqual(t, r.Clicks, int64(0))

@@ -83,7 +83,7 @@ type pseudonymiser struct {
 func (p *pseudonymiser) Read(into []byte) (int, error) {
 	if p.out.Len() == 0 {
 		block, err := p.in.Peek(blockSize)
-		if len(block) == 0 || err != nil && err != io.EOF { //nolint:errorlint // A reader returns io.EOF itself.
+		if len(block) == 0 || err != nil && err != io.EOF {
 			return 0, err
 		}
 		// A block ends between cells, so that no address is cut in two, or parted from its key.

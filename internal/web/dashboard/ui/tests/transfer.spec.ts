@@ -244,9 +244,9 @@ test("a log of old clicks replaces an imported total, and is in the figures of a
     .toEqual({ links: { nodes: [{ clickCount: 2, importedClicks: 3 }] } });
 
   await page.getByRole("link", { name: "See the clicks" }).click();
-  await expect(page.getByRole("button", { name: /news\.example/ })).toContainText("2");
+  await expect(page.getByRole("row", { name: "March 2021 1 1" })).toBeAttached();
   await owner.open("/");
   await page.getByRole("link", { name: "5 clicks" }).click();
   await page.goto(`${page.url()}&range=all`);
-  await expect(page.getByRole("button", { name: /news\.example/ })).toContainText("2");
+  await expect(page.getByRole("row", { name: "March 2021 1 1" })).toBeAttached();
 });
