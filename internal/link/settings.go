@@ -89,10 +89,15 @@ func marshal(value any) []byte {
 	return encoded
 }
 
-// URLs returns every address that a visit can be sent to, once, and the main one first. The block lists,
-// the index of hosts and the remote checks all go by it, so a new kind of destination need only be added here.
+// addresses returns all that a visit can be sent to, the main one first. The block lists, the index of
+// hosts and the remote checks all go by it, so a new kind of destination need only be added here.
+func (s *Settings) addresses() []string {
+	return append([]string{s.URL, s.FallbackURL}, s.routedURLs()...)
+}
+
+// URLs returns every address that a visit can be sent to, once, and the main one first.
 func (s *Settings) URLs() (urls []string) {
-	for _, url := range append([]string{s.URL, s.FallbackURL}, s.routedURLs()...) {
+	for _, url := range s.addresses() {
 		if url != "" && !slices.Contains(urls, url) {
 			urls = append(urls, url)
 		}
@@ -100,9 +105,9 @@ func (s *Settings) URLs() (urls []string) {
 	return urls
 }
 
-// WebURLs returns those of [Settings.URLs] that are web addresses.
+// WebURLs returns the web addresses that a visit can be sent to, with their repeats.
 func (s *Settings) WebURLs() []string {
-	return slices.DeleteFunc(s.URLs(), func(url string) bool { return !destination.IsWeb(url) })
+	return slices.DeleteFunc(s.addresses(), func(url string) bool { return !destination.IsWeb(url) })
 }
 
 // Destinations returns [Settings.WebURLs] parsed, without repeats.

@@ -14,5 +14,5 @@ func TestURLsHasEverySchemeAndWebURLsOnlyTheWeb(t *testing.T) {
 	s := link.Settings{URL: "tel:+15550100"}
 	s.Rules = []routing.Rule{{URL: "https://example.com/"}, {URL: "mailto:a@example.com"}, {URL: "https://example.com/"}}
 	assert.Equal(t, []string{"tel:+15550100", "https://example.com/", "mailto:a@example.com"}, s.URLs())
-	assert.Equal(t, []string{"https://example.com/"}, s.WebURLs())
+	assert.Equal(t, []string{"https://example.com/", "https://example.com/"}, s.WebURLs())
 }

@@ -59,7 +59,7 @@ func (e *endpoint) show(l *link.Link) shownLink {
 }
 
 func otherDestinations(l *link.Link) []string {
-	return slices.DeleteFunc(l.WebURLs(), func(url string) bool { return url == l.URL })
+	return slices.DeleteFunc(l.URLs(), func(url string) bool { return url == l.URL })
 }
 
 // showCounted adds the links' clicks, for a caller who may see them.
