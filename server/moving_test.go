@@ -173,6 +173,25 @@ func TestJSONLinesMoveLinksToAnotherInstallationWithNothingLost(t *testing.T) {
 	assert.Equal(t, site+"plans", to.unlock("locked", goodPassword).header.Get("Location"))
 }
 
+func TestJSONLinesKeepAliasesThatLookGeneratedWorkingInAnyCase(t *testing.T) {
+	t.Parallel()
+	from, to := migrated(t).server(), migrated(t).server()
+	file := filepath.Join(t.TempDir(), "links.jsonl")
+	made := from.mustCreate(vars{"url": "https://example.com/", "alias": "Sale4UK"})
+	// The first import makes the link with a further code, and the second adds two.
+	for _, aliases := range [][]string{{"win10"}, {"b2b", "Q4uk"}} {
+		for _, alias := range aliases {
+			require.Empty(t, from.update(made.ID, vars{"alias": alias}).UserErrors)
+		}
+		require.Empty(t, from.update(made.ID, vars{"alias": "Sale4UK"}).UserErrors)
+		from.mustRun("export", "links", "--format=jsonl", "--output", file)
+		assert.NotContains(t, to.mustRun("import", file, "--conflicts=update"), "anyCase")
+	}
+	for _, spelling := range []string{"sale4uk", "SALE4UK", "WIN10", "B2B", "q4UK"} {
+		assert.Equal(t, made.URL, to.location(spelling), spelling)
+	}
+}
+
 func TestClicksAndStatisticsAreExported(t *testing.T) {
 	t.Parallel()
 	s := migrated(t).server()

@@ -24,6 +24,8 @@ type Link struct {
 	// Code is the current code, and Codes every one that leads here, Code first.
 	Code  string
 	Codes []string
+	// AnyCase says whether a code works in any letter case, for those codes whose shape suggests otherwise.
+	AnyCase map[string]bool
 	// Domain is the host of ShortURL.
 	Domain, ShortURL     string
 	CreatedAt, UpdatedAt time.Time

@@ -41,7 +41,7 @@ func (svc *Service) ExportLinks(ctx context.Context, caller auth.Caller, w io.Wr
 		}
 		for _, l := range links {
 			row := &Link{
-				ShortURL: l.ShortURL, Domain: l.ID.Host(), Code: l.Code, Codes: l.Codes, Settings: l.Settings,
+				ShortURL: l.ShortURL, Domain: l.ID.Host(), Code: l.Code, Codes: l.Codes, AnyCase: l.AnyCase, Settings: l.Settings,
 				CreatedAt: l.CreatedAt, SpentClicks: l.Spent, Status: l.Status(svc.opts.Now()), Password: l.Protected(),
 			}
 			if total, ok := totals[l.ID]; ok {
@@ -72,9 +72,10 @@ func (svc *Service) totals(ctx context.Context, caller auth.Caller, links []*lin
 type Link struct {
 	ShortURL string `json:"shortUrl"`
 	// Domain is empty for the default one.
-	Domain string   `json:"domain"`
-	Code   string   `json:"code"`
-	Codes  []string `json:"codes"`
+	Domain  string          `json:"domain"`
+	Code    string          `json:"code"`
+	Codes   []string        `json:"codes"`
+	AnyCase map[string]bool `json:"anyCase,omitempty"`
 	link.Settings
 	CreatedAt      time.Time   `json:"createdAt"`
 	Clicks         *int64      `json:"clicks"`

@@ -86,7 +86,7 @@ func (s *storedImport) completeFromExport(out *imports.Row, e *exporter.Link) {
 	if ownColumn("domain") {
 		out.Domain = e.Domain
 	}
-	out.Edit, out.Whole, out.Spent = settings.AsEdit(), ownColumn("domain"), e.SpentClicks
+	out.Edit, out.Whole, out.Spent, out.AnyCase = settings.AsEdit(), ownColumn("domain"), e.SpentClicks, e.AnyCase
 	if settings.Redirect == 0 {
 		out.Omit("redirectType") // An export always has one, so a row without it says nothing of it.
 	}

@@ -153,16 +153,19 @@ func (r *attempt) insert(ctx context.Context, pending []*pendingRow) error {
 // takeCodes gives the row's document its key and the further codes that it can have,
 // and returns the pointers that those still need.
 func (r *attempt) takeCodes(p *pendingRow) (pointers []*store.Document) {
-	p.doc.ID, p.doc.Codes, p.doc.OtherSpellings = p.key, nil, ""
+	p.doc.ID, p.doc.Codes, p.doc.OddCodes, p.doc.OtherSpellings = p.key, nil, nil, ""
 	if p.generated > 0 {
-		p.doc.SetAnyCase(r.store.CodeStyle == shortcode.Readable)
+		p.doc.SetAnyCase(p.key.Code(), r.store.CodeStyle == shortcode.Readable)
+	} else {
+		p.giveCase(&p.doc, p.key)
 	}
 	for _, key := range p.furtherKeys() {
-		switch stored := r.existing[key]; {
-		case stored == nil && r.allowed(p, key):
-			pointers = append(pointers, &store.Document{ID: key, PointsTo: p.key})
-		case stored == nil || stored.PointsTo != p.key:
+		stored := r.existing[key]
+		if stored == nil && !r.allowed(p, key) || stored != nil && stored.PointsTo != p.key {
 			continue
+		}
+		if p.giveCase(&p.doc, key); stored == nil {
+			pointers = append(pointers, p.doc.Pointer(key.Code()))
 		}
 		p.doc.Codes = append(p.doc.AllCodes(), key.Code())
 	}

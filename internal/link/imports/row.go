@@ -25,6 +25,8 @@ type Row struct {
 	Imported string
 	// Codes has the code to show first.
 	Codes []string
+	// AnyCase is as in [link.Link]. Any other code is judged by its shape.
+	AnyCase map[string]bool
 	// Domain is the host that the link had. It is kept if the workspace has verified it.
 	Domain string
 
@@ -179,6 +181,13 @@ func (p *pendingRow) furtherKeys() []link.ID {
 		}
 	}
 	return keys
+}
+
+// giveCase tells d what the row says of the letter case of a code that d has just got.
+func (p *pendingRow) giveCase(d *store.Document, key link.ID) {
+	if anyCase, said := p.row.AnyCase[key.Code()]; said {
+		d.SetAnyCase(key.Code(), anyCase)
+	}
 }
 
 func (p *pendingRow) createdAt(now time.Time) link.Stamp {

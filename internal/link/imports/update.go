@@ -72,6 +72,7 @@ func (r *attempt) overwrite(d *store.Document, p *pendingRow, now time.Time) err
 		taken := r.foreign[claimOf(key, &d.Settings)] || r.takesSpelling(p, key) || stored != nil && stored.PointsTo != d.ID
 		if !taken && len(d.AllCodes()) < link.MaxCodes && !slices.Contains(d.AllCodes(), key.Code()) {
 			d.Codes, d.UpdatedAt = append(slices.Clip(d.AllCodes()), key.Code()), now
+			p.giveCase(d, key)
 		}
 	}
 	if p.recognised && len(p.codes) > 0 && !slices.Contains(hadCodes, p.codes[0]) && slices.Contains(d.AllCodes(), p.codes[0]) {

@@ -241,8 +241,8 @@ func (c *creation) insertAll(ctx context.Context) error {
 	docs := make([]*store.Document, len(indexes))
 	for n, i := range indexes {
 		doc := &c.drafts[i].doc
-		doc.ID, doc.Nonce = c.record.Slots[i].Key, c.record.nonce(i)
-		doc.SetAnyCase(c.drafts[i].anyCase())
+		doc.ID, doc.Nonce, doc.OddCodes = c.record.Slots[i].Key, c.record.nonce(i), nil
+		doc.SetAnyCase(doc.ID.Code(), c.drafts[i].anyCase())
 		doc.Derive(c.at)
 		docs[n] = doc
 	}

@@ -21,19 +21,35 @@ import (
 // abandonedAfter is the age from which a spelling whose link does not exist is left from a create that failed.
 const abandonedAfter = time.Minute
 
-// SetAnyCase records whether the code in d's ID works in any letter case, unless its shape tells that.
-func (d *Document) SetAnyCase(anyCase bool) {
-	if d.AnyCase = nil; anyCase == shortcode.LooksGenerated(d.ID.Code()) {
-		d.AnyCase = &anyCase
+// SetAnyCase records whether a new code of d works in any letter case, unless its shape tells that.
+func (d *Document) SetAnyCase(code string, anyCase bool) {
+	if anyCase != d.inAnyCase(code) {
+		d.OddCodes = append(slices.Clip(d.OddCodes), code)
 	}
 }
 
 // inAnyCase reports whether one of d's codes is meant to work in any letter case.
 func (d *Document) inAnyCase(code string) bool {
-	if d.AnyCase != nil && code == d.ID.Code() {
-		return *d.AnyCase
+	return shortcode.LooksGenerated(code) == slices.Contains(d.OddCodes, code)
+}
+
+// oddCases returns the [link.Link.AnyCase] of d.
+func (d *Document) oddCases() map[string]bool {
+	if d.OddCodes == nil {
+		return nil
 	}
-	return !shortcode.LooksGenerated(code)
+	cases := map[string]bool{}
+	for _, code := range d.OddCodes {
+		cases[code] = d.inAnyCase(code)
+	}
+	return cases
+}
+
+// Pointer returns the document that leads from one of d's further codes to d.
+func (d *Document) Pointer(code string) *Document {
+	pointer := &Document{ID: d.ID.Sibling(code), PointsTo: d.ID}
+	pointer.SetAnyCase(code, d.inAnyCase(code))
+	return pointer
 }
 
 // OwnerOfSpellings returns the link that the other spellings of a key in small letters lead to, or "" if they lead nowhere.

@@ -40,29 +40,28 @@ func (s *Store) reserveCode(ctx context.Context, d *Document, alias string) (cla
 	if err := cmp.Or(err, conflicts[code.Key].refusal(alias)); err != nil {
 		return false, err
 	}
-	return s.insertPointer(ctx, code)
+	if code.AnyCase {
+		d.SetAnyCase(alias, true)
+	}
+	return s.insertPointer(ctx, d.Pointer(alias))
 }
 
-func (s *Store) insertPointer(ctx context.Context, code NewCode) (claimed bool, err error) {
-	pointer := bson.M{"_id": code.Key, "link": code.Link}
-	if code.AnyCase {
-		pointer["anyCase"] = true
-	}
+func (s *Store) insertPointer(ctx context.Context, pointer *Document) (claimed bool, err error) {
 	// The link's own spelling of another code gives way.
-	_, err = s.Collection.ReplaceOne(ctx, bson.M{"_id": code.Key, "link": code.Link, "spelling": true}, pointer, options.Replace().SetUpsert(true))
+	_, err = s.Collection.ReplaceOne(ctx, bson.M{"_id": pointer.ID, "link": pointer.PointsTo, "spelling": true}, pointer, options.Replace().SetUpsert(true))
 	if !mongo.IsDuplicateKeyError(err) {
 		return err == nil, fault.Wrap(err, "store a further code")
 	}
-	switch stored, err := s.Find(ctx, code.Key); {
-	case err != nil || stored != nil && stored.PointsTo == code.Link:
+	switch stored, err := s.Find(ctx, pointer.ID); {
+	case err != nil || stored != nil && stored.PointsTo == pointer.PointsTo:
 		return false, err
 	case stored != nil && stored.Spelling:
 		if freed, err := s.FreeSpelling(ctx, stored); !freed {
-			return false, cmp.Or(err, link.AliasTakenByCase(code.Key.Code()))
+			return false, cmp.Or(err, link.AliasTakenByCase(pointer.ID.Code()))
 		}
-		return s.insertPointer(ctx, code)
+		return s.insertPointer(ctx, pointer)
 	default:
-		return false, link.AliasTaken(code.Key.Code())
+		return false, link.AliasTaken(pointer.ID.Code())
 	}
 }
 

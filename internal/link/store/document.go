@@ -19,8 +19,8 @@ type Document struct {
 	// PointsTo is the link of a pointer. Spelling marks a pointer whose key is no code, but one of the link's in small letters.
 	PointsTo link.ID `bson:"link,omitempty"`
 	Spelling bool    `bson:"spelling,omitempty"`
-	// AnyCase says whether the code in ID works in any letter case. It is nil where the code's shape tells that.
-	AnyCase *bool `bson:"anyCase,omitempty"`
+	// OddCodes are those whose shape misleads about letter case: an alias that looks generated, or a generated code that does not.
+	OddCodes []string `bson:"oddCodes,omitempty"`
 	// OtherSpellings is the link that had this key as a spelling, before an import gave the key to another.
 	OtherSpellings link.ID `bson:"otherSpellings,omitempty"`
 
@@ -169,10 +169,12 @@ func (d *Document) Target() link.Target {
 	return (&link.Link{ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Settings: d.Settings, State: d.State, Deleted: d.Deleted}).Target()
 }
 
-// TargetForVisit is [Document.Target], but tells no more of a link in the trash than of a tombstone.
+// TargetForVisit is [Document.Target], but tells of a deleted link only which visits are its own.
 func (d *Document) TargetForVisit() link.Target {
 	if d.Deleted {
-		return (&Document{ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Deleted: true}).Target()
+		gone := Document{ID: d.ID, Workspace: d.Workspace, Revision: d.Revision, Deleted: true}
+		gone.Settings.ForwardPath = d.Settings.ForwardPath
+		return gone.Target()
 	}
 	return d.Target()
 }
@@ -185,7 +187,7 @@ func (d *Document) Link(home Home) *link.Link {
 		Code: codes[0], Codes: codes, Domain: cmp.Or(d.ID.Host(), home.Base.Host), ShortURL: home.ShortURL(d.ID.Host(), codes[0]),
 		CreatedAt: d.CreatedAt.Time(), CreatedBy: d.CreatedBy, UpdatedAt: cmp.Or(d.UpdatedAt, d.CreatedAt.Time()),
 		ScreenedAt: d.ScreenedAt, FetchingTitle: !d.TitleAskedAt.IsZero(), ImportedClicks: d.unexplainedClicks(), Spent: d.Spent,
-		SecretCode: d.hasSecretCode(), DomainRemoved: home.hasLost(d.Workspace, d.ID.Host()), Routed: d.Routed || !d.Settings.Routes.IsZero(),
+		AnyCase: d.oddCases(), SecretCode: d.hasSecretCode(), DomainRemoved: home.hasLost(d.Workspace, d.ID.Host()), Routed: d.Routed || !d.Settings.Routes.IsZero(),
 	}
 	l.Redirect, l.Tags, l.Blocks = cmp.Or(l.Redirect, http.StatusFound), append([]string{}, l.Tags...), append([]link.Block(nil), l.Blocks...)
 	return l

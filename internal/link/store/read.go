@@ -35,13 +35,13 @@ var withoutConditions = func() bson.M {
 
 // withoutRoutes has what a [link.Link] is made from, but of the routes only whether there are any.
 var withoutRoutes = append(mongodb.Keys(append(pathsOf(func(f link.Field) bool { return !strings.HasPrefix(f.Path(), "campaign.plan.") }),
-	"link", "workspace", "codes", "notSecret", "screenedAt", "blocks", "caution", "broken", "usedUp", "deleted", "deletedAt",
+	"link", "workspace", "codes", "oddCodes", "notSecret", "screenedAt", "blocks", "caution", "broken", "usedUp", "deleted", "deletedAt",
 	"titleAskedAt", "revision", "createdAt", "createdBy", "updatedAt", "importedClicks", "explainedClicks", "spent",
 )...), bson.E{Key: "routed", Value: bson.M{"$toBool": "$campaign.plan"}})
 
 // TargetFields has what a [link.Target] is made from.
 var TargetFields = mongodb.Keys(append(pathsOf(func(f link.Field) bool { return !f.OwnerOnly && !strings.HasPrefix(f.Path(), "campaign.") }),
-	"campaign", "link", "spelling", "anyCase", "otherSpellings", "workspace", "codes", "blocks", "caution", "broken", "usedUp", "deleted", "revision")...)
+	"campaign", "link", "spelling", "oddCodes", "otherSpellings", "workspace", "codes", "blocks", "caution", "broken", "usedUp", "deleted", "revision")...)
 
 // pathsOf returns where the chosen settings lie in a document.
 func pathsOf(chosen func(link.Field) bool) (paths []string) {

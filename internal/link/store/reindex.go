@@ -58,7 +58,7 @@ func (s *Store) reindexPage(ctx context.Context, after link.ID) (last link.ID, e
 	var writes []mongo.WriteModel
 	var docs []*Document
 	page := options.Find().SetHint(ByID).SetSort(mongodb.Keys("_id")).SetLimit(SweepPage).
-		SetProjection(mongodb.Keys("link", "anyCase", "codes", "url", "title", "tags", "campaign.plan.utm", "words", "sharedWords", "state", "deleted", "revision"))
+		SetProjection(mongodb.Keys("link", "oddCodes", "codes", "url", "title", "tags", "campaign.plan.utm", "words", "sharedWords", "state", "deleted", "revision"))
 	err = EachDocument(ctx, s.Collection, bson.M{"_id": bson.M{"$gt": after}}, page, func(d *Document) error {
 		docs = append(docs, d)
 		if last = d.ID; d.Deleted || d.Status == "" {

@@ -116,7 +116,7 @@ func (s *Store) beneathForeignLinks(ctx context.Context, workspace auth.Workspac
 			}
 		}
 	}
-	fields := mongodb.Keys("link", "spelling", "anyCase", "otherSpellings", "codes", "workspace", forwardPathField)
+	fields := mongodb.Keys("link", "spelling", "oddCodes", "otherSpellings", "codes", "workspace", forwardPathField)
 	return foreign, EachBehind(ctx, s.Collection, slices.Collect(maps.Keys(beneath)), fields, func(above link.ID, _ string, d *Document) {
 		for _, key := range beneath[above] {
 			foreign[key] = foreign[key] || d.Settings.ForwardPath && d.Workspace != workspace

@@ -18,7 +18,7 @@ const actionErased audit.Action = "link.erased"
 // lead to somebody else's page. The audit log gets the details, unless they are nil.
 func (d *Document) Erase(details map[string]string, now time.Time) {
 	*d = Document{
-		ID: d.ID, Workspace: d.Workspace, Codes: d.Codes, Revision: d.Revision, Nonce: d.Nonce, AnyCase: d.AnyCase, OtherSpellings: d.OtherSpellings,
+		ID: d.ID, Workspace: d.Workspace, Codes: d.Codes, Revision: d.Revision, Nonce: d.Nonce, OddCodes: d.OddCodes, OtherSpellings: d.OtherSpellings,
 		Deleted: true, HasClicks: true, UpdatedAt: now, Outbox: d.Outbox, erasure: details,
 	}
 }

@@ -22,9 +22,6 @@ type blockPages struct {
 // refuseListed answers with the warning page, and reports true, if a forwarded path leads to a page on a block list.
 // The link was screened without that path.
 func (h *Handler) refuseListed(v visit, target *link.Target) bool {
-	if h.opts.Lists == nil {
-		return false
-	}
 	decision := h.route(v, target)
 	for _, page := range destination.SamePages(cmp.Or(decision.Fallback, decision.URL)) {
 		if listings := h.opts.Lists.Check(page); len(listings) > 0 {

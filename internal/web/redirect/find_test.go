@@ -106,6 +106,18 @@ func TestAPathIsForwardedByteForByte(t *testing.T) {
 	assert.Equal(t, "docs", reported.Code)
 }
 
+func TestThePathsOfALinkInTheTrashAreGoneWithIt(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("docs", withRoutes("https://example.org", routing.Routes{ForwardPath: true}))
+	s.create("docs/old", withRoutes("https://example.net", routing.Routes{ForwardPath: true}))
+	require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", "docs/old"), nil))
+	for _, path := range []string{"/docs/old", "/docs/old/page", "/DOCS/OLD/page"} {
+		assert.Equal(t, http.StatusGone, s.get(path).Code, path)
+	}
+	assert.Equal(t, "https://example.org/new/page", s.location("/docs/new/page"))
+}
+
 func TestAForwardedPathGoesThroughEveryCheckAndRoute(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -22,7 +22,7 @@ import (
 	"hopline/internal/web/qr"
 )
 
-// Options are what a [Handler] depends on. All but BasePath, Suspended, Deleted, Lists, Missed, Wait, Logo,
+// Options are what a [Handler] depends on. All but BasePath, Suspended, Deleted, Missed, Wait, Logo,
 // SharedMaxAge, NotFoundRate and Contact are required.
 type Options struct {
 	// BasePath is the percent-decoded path under which the default domain is served, such as "/shorts".
@@ -39,7 +39,7 @@ type Options struct {
 	Suspended func(auth.WorkspaceID) bool
 	// Deleted reports, in the same way, whether all of a workspace's links and domains are gone.
 	Deleted func(auth.WorkspaceID) bool
-	// Lists judge the address that a forwarded path leads to. Nothing is checked without them.
+	// Lists judge the address that a forwarded path leads to.
 	Lists destination.Blocklists
 	// Record counts a click. It must not block.
 	Record func(click.Visit)

@@ -54,7 +54,7 @@ const NotExportedColumn = "notExported"
 
 // jsonOnlyKeys are the keys of Hopline's JSON that the importer takes from the object itself.
 var jsonOnlyKeys = func() []string {
-	keys := []string{"passwordHash"}
+	keys := []string{"passwordHash", "anyCase"}
 	for _, f := range link.Fields {
 		if f.Name != "redirectType" && !slices.Contains(Fields(), Field(f.Name)) {
 			keys = append(keys, f.Name)
