@@ -181,7 +181,7 @@ models:
   UnknownCode: { model: hopline/internal/link/unknown.Code }
   DomainStatus: { model: hopline/internal/link/domain.State }
   ImportStatus: { model: hopline/internal/integration/importer.Status }
-  ImportKind: { model: hopline/internal/integration/importer.Kind }
+  ImportKind: { model: hopline/internal/integration/importer/formats.Kind }
   ImportOutcome: { model: hopline/internal/link/imports.Outcome }
 
   # As maps, these tell null from absent, and go to the core by the names of their fields.

@@ -19,6 +19,7 @@ import (
 	"hopline/internal/click/share"
 	"hopline/internal/click/stats"
 	"hopline/internal/integration/importer"
+	"hopline/internal/integration/importer/formats"
 	"hopline/internal/integration/sheet"
 	"hopline/internal/link"
 	"hopline/internal/link/domain"
@@ -15446,8 +15447,8 @@ func (ec *executionContext) _Import_kind(ctx context.Context, field graphql.Coll
 			return obj.Kind, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v importer.Kind) graphql.Marshaler {
-			return ec.marshalNImportKind2hoplineᚋinternalᚋintegrationᚋimporterᚐKind(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v formats.Kind) graphql.Marshaler {
+			return ec.marshalNImportKind2hoplineᚋinternalᚋintegrationᚋimporterᚋformatsᚐKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -50196,13 +50197,13 @@ func (ec *executionContext) marshalNImportEncoding2ᚕhoplineᚋinternalᚋinteg
 	return ret
 }
 
-func (ec *executionContext) unmarshalNImportKind2hoplineᚋinternalᚋintegrationᚋimporterᚐKind(ctx context.Context, v any) (importer.Kind, error) {
+func (ec *executionContext) unmarshalNImportKind2hoplineᚋinternalᚋintegrationᚋimporterᚋformatsᚐKind(ctx context.Context, v any) (formats.Kind, error) {
 	tmp, err := graphql.UnmarshalString(v)
-	res := importer.Kind(tmp)
+	res := formats.Kind(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNImportKind2hoplineᚋinternalᚋintegrationᚋimporterᚐKind(ctx context.Context, sel ast.SelectionSet, v importer.Kind) graphql.Marshaler {
+func (ec *executionContext) marshalNImportKind2hoplineᚋinternalᚋintegrationᚋimporterᚋformatsᚐKind(ctx context.Context, sel ast.SelectionSet, v formats.Kind) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {

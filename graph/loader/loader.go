@@ -64,8 +64,7 @@ func (l Link) Report(ctx context.Context, caller auth.Caller, query stats.Query)
 		defer done()
 		queries := make([]stats.LinkQuery, len(b.links))
 		for i, each := range b.links {
-			queries[i] = stats.LinkQuery{ID: each.ID, Query: query}
-			queries[i].Query.DefaultFrom = each.CreatedAt
+			queries[i] = stats.LinkQuery{ID: each.ID, Created: each.CreatedAt, Query: query}
 		}
 		return b.analytics.Links(ctx, caller, queries)
 	})

@@ -66,8 +66,10 @@ func (a *Analytics) Totals(ctx context.Context, caller auth.Caller, ids []link.I
 
 // LinkQuery asks about one link.
 type LinkQuery struct {
-	ID    link.ID
-	Query Query
+	ID link.ID
+	// Created, unless it is zero, is where an open range starts. Imported clicks can make that earlier.
+	Created time.Time
+	Query   Query
 }
 
 // Links answers each query with a report or an error, in a bounded number of database calls.
@@ -109,27 +111,36 @@ func (a *Analytics) Links(ctx context.Context, caller auth.Caller, queries []Lin
 	return reports, errs
 }
 
-// fromFirstClicks starts each open range at its link's first click, if an import has given it one from before it was made here.
+// fromFirstClicks starts each open range at its link's creation, or at its first click if that is older.
 func (a *Analytics) fromFirstClicks(ctx context.Context, caller auth.Caller, queries []LinkQuery) ([]LinkQuery, error) {
 	var open []ledger.Stream
 	for _, q := range queries {
-		if q.Query.From.IsZero() {
+		if q.Query.From.IsZero() && !q.Created.IsZero() {
 			open = append(open, ledger.OfLink(q.ID))
 		}
 	}
 	heads, err := a.ledger.HeadsWithoutTails(ctx, open)
 	queries = slices.Clone(queries)
 	for i, q := range queries {
-		if head := heads[ledger.OfLink(q.ID)]; visible(head, caller) && head.Explained > 0 && head.Earliest < q.Query.DefaultFrom.UnixMilli() {
-			queries[i].Query.DefaultFrom = ledger.Time(head.Earliest)
+		queries[i].Query.DefaultFrom = cmp.Or(q.Created, q.Query.DefaultFrom)
+		if head := heads[ledger.OfLink(q.ID)]; visible(head, caller) {
+			queries[i].Query.DefaultFrom = orFirstClick(queries[i].Query.DefaultFrom, head)
 		}
 	}
 	return queries, err
 }
 
+// orFirstClick returns the start, or the time of the stream's first click if that is earlier.
+func orFirstClick(start time.Time, head *ledger.Head) time.Time {
+	if head != nil && head.Earliest != 0 && head.Earliest < start.UnixMilli() {
+		return ledger.Time(head.Earliest)
+	}
+	return start
+}
+
 // LinkSince is [Analytics.Since] for one of the caller's links.
 func (a *Analytics) LinkSince(ctx context.Context, caller auth.Caller, id link.ID, created time.Time) (time.Time, error) {
-	queries, err := a.fromFirstClicks(ctx, caller, []LinkQuery{{ID: id, Query: Query{DefaultFrom: created}}})
+	queries, err := a.fromFirstClicks(ctx, caller, []LinkQuery{{ID: id, Created: created}})
 	return queries[0].Query.DefaultFrom, err
 }
 
@@ -171,10 +182,7 @@ func (a *Analytics) Workspace(ctx context.Context, caller auth.Caller, q Query) 
 func (a *Analytics) Since(ctx context.Context, workspace auth.WorkspaceID, founded time.Time) (time.Time, error) {
 	stream := ledger.OfWorkspace(workspace)
 	heads, err := a.ledger.HeadsWithoutTails(ctx, []ledger.Stream{stream})
-	if head := heads[stream]; head != nil && head.Earliest != 0 && head.Earliest < founded.UnixMilli() {
-		return ledger.Time(head.Earliest), err
-	}
-	return founded, err
+	return orFirstClick(founded, heads[stream]), err
 }
 
 // inSnapshot runs read on the links and the ledger as they are at one moment, and gives it the workspace's head.

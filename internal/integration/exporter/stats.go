@@ -38,7 +38,6 @@ func (svc *Service) ExportStats(ctx context.Context, caller auth.Caller, w io.Wr
 	case isDimension:
 		return r.exportBreakdown(ctx, query, d)
 	case q.By == "link":
-		query.From = cmp.Or(query.From, query.DefaultFrom) // A link's open range would reach back to its first click.
 		return r.exportByLink(ctx, query)
 	case q.By == "tag":
 		return r.exportByTag(ctx, query)

@@ -84,6 +84,15 @@ func (s *site) report(filter stats.Filter) *stats.Report {
 	return r
 }
 
+// allTime reports on a link over an open range.
+func (s *site) allTime(code string) *stats.Report {
+	s.t.Helper()
+	l := s.link(code)
+	reports, errs := s.analytics().Links(s.t.Context(), s.caller, []stats.LinkQuery{{ID: l.ID, Created: l.CreatedAt, Query: stats.Query{TimeZone: "UTC"}}})
+	require.NoError(s.t, errs[0])
+	return reports[0]
+}
+
 func (s *site) clicks() int64 { return s.report(stats.Filter{}).Clicks }
 
 func (s *site) breakdown(d click.Dimension) map[string]int64 {

@@ -2,7 +2,10 @@ package importer
 
 import (
 	"context"
+	"encoding/hex"
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -56,10 +59,7 @@ func TestClicksOfEachFormatCountOnce(t *testing.T) {
 				assert.EqualValues(t, 1, s.breakdown(click.UTMSource)["news"])
 			}
 
-			docs := s.link("docs")
-			reports, errs := s.analytics().Links(t.Context(), s.caller, []stats.LinkQuery{{ID: docs.ID, Query: stats.Query{DefaultFrom: docs.CreatedAt, TimeZone: "UTC"}}})
-			require.NoError(t, errs[0])
-			assert.EqualValues(t, 3, reports[0].Clicks, "though they are older than the link is here")
+			assert.EqualValues(t, 3, s.allTime("docs").Clicks, "though they are older than the link is here")
 
 			assert.EqualValues(t, 6, s.link("docs").ImportedClicks, "the other product's total had the bot too")
 			s.withLinks(12, "docs")
@@ -99,6 +99,16 @@ func TestHoplinesOwnClicksArriveWhole(t *testing.T) {
 		assert.EqualValues(t, 5, to.link("docs").ImportedClicks, "Hopline's total had no bot")
 	}
 	assert.EqualValues(t, 5, from.link("docs").ImportedClicks)
+}
+
+func TestAllTimeReachesBackToAnImportedClickThatExplainsNoTotal(t *testing.T) {
+	t.Parallel()
+	from, to := newClickSite(t), newClickSite(t)
+	from.withLinks(0, "docs")
+	to.withLinks(0, "docs")
+	from.click("docs", click.Click{At: from.now().Add(-oneDay).UnixMilli(), Bot: true})
+	require.Equal(t, Counts{Created: 1}, to.imported(from.exportClicks(exporter.JSONLines), Settings{}).Counts)
+	assert.EqualValues(t, 1, to.allTime("docs").BotClicks)
 }
 
 func TestClicksAreAddedOnce(t *testing.T) {
@@ -334,6 +344,42 @@ func TestNoVisitorsAddressIsStored(t *testing.T) {
 	require.NoError(t, err)
 	_, err = s.Upload(t.Context(), s.caller, "log.txt", "", strings.NewReader(wide))
 	assert.ErrorContains(t, err, "IP addresses")
+}
+
+func TestAWorkbookWithAddressesIsNeverStoredReadably(t *testing.T) {
+	t.Parallel()
+	s, ctx := newClickSite(t), t.Context()
+	writes, err := s.db.Watch(ctx, bson.A{})
+	require.NoError(t, err)
+	defer writes.Close(ctx)
+	book := workbook(t, textCells("click_time", "shorturl", "referrer", "ip_address"), textCells("2026-05-09 10:00:00", "docs", "direct", "203.0.113.7"))
+	_, err = s.Upload(ctx, s.caller, "log.xlsx", "", strings.NewReader(book))
+	require.ErrorContains(t, err, "IP addresses")
+
+	// MongoDB's log keeps a write long after its document is deleted.
+	var written strings.Builder
+	for writes.Next(ctx) && writes.Current.Lookup("operationType").StringValue() != "delete" {
+		written.Write(writes.Current)
+	}
+	require.NoError(t, writes.Err())
+	require.Contains(t, written.String(), chunksName)
+	for _, secret := range []string{book[:64], "203.0.113", "\x05key\x00"} {
+		assert.NotContains(t, written.String(), secret)
+	}
+}
+
+func TestAWorkbookOfSeveralChunksIsReadWhole(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	rows := []string{textCells("url", "noise")}
+	for i := range 100 {
+		noise := make([]byte, chunkSize/80)
+		_, _ = rand.NewChaCha8([32]byte{byte(i)}).Read(noise)
+		rows = append(rows, textCells(fmt.Sprint("https://example.com/", i), hex.EncodeToString(noise)))
+	}
+	done := s.imported(workbook(t, rows...), Settings{})
+	require.Greater(t, done.Size, int64(chunkSize))
+	assert.Equal(t, Counts{Created: 100}, done.Counts)
 }
 
 func TestAWholeDatabaseOfYOURLSGivesItsLinks(t *testing.T) {

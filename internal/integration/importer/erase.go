@@ -41,7 +41,7 @@ func (svc *Service) EraseUser(ctx context.Context, callerID string, addresses me
 	// Somebody else's import that is under way is left to finish, and to expire.
 	unsearched := bson.M{"workspace": bson.M{"$in": in}, "status": bson.M{"$in": idle}, "searchedFor": bson.M{"$ne": callerID}}
 	others, err := mongodb.FindAll[*storedImport](ctx, svc.imports, unsearched,
-		options.Find().SetProjection(mongodb.Keys("fileName", "size", "settings.encoding", "preview.encoding")))
+		options.Find().SetProjection(mongodb.Keys("fileName", "size", "key", "settings.encoding", "preview.encoding")))
 	if err != nil {
 		return false, err
 	}

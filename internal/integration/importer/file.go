@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"encoding/binary"
 	"fmt"
 	"io"
 
@@ -22,6 +25,19 @@ type chunk struct {
 }
 
 func chunkID(id ID, offset int64) string { return fmt.Sprintf("%s/%d", id, offset/chunkSize) }
+
+// crypt encrypts or decrypts, in place, the chunk at an offset. It does nothing for a file that has no key.
+func (s *storedImport) crypt(data []byte, offset int64) error {
+	if s.Key == nil {
+		return nil
+	}
+	block, err := aes.NewCipher(s.Key)
+	if err == nil {
+		counter := binary.BigEndian.AppendUint64(make([]byte, 8), uint64(offset/aes.BlockSize))
+		cipher.NewCTR(block, counter).XORKeyStream(data, data)
+	}
+	return err
+}
 
 // file reads an uploaded file from MongoDB, one chunk at a time. It is a [sheet.Meter].
 type file struct {
@@ -48,7 +64,8 @@ func (f *file) Read(p []byte) (int, error) {
 		ctx, cancel := context.WithTimeout(f.ctx, timeout)
 		defer cancel()
 		var next chunk
-		if err := f.chunks.FindOne(ctx, bson.M{"_id": chunkID(f.owner.ID, f.offset)}).Decode(&next); err != nil {
+		err := f.chunks.FindOne(ctx, bson.M{"_id": chunkID(f.owner.ID, f.offset)}).Decode(&next)
+		if err := cmp.Or(err, f.owner.crypt(next.Data, f.offset)); err != nil {
 			return 0, f.fail(fmt.Errorf("read an import's file: %w", err))
 		}
 		f.unread, f.offset = next.Data, f.offset+chunkSize

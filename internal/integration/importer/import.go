@@ -11,13 +11,13 @@ import (
 // ID names an import.
 type ID string
 
-// Kind says what a file's rows are. The values are part of the public API.
-type Kind string
+// Kind says what a file's rows are.
+type Kind = formats.Kind
 
 // The kinds.
 const (
-	Links  = Kind(formats.Links)
-	Clicks = Kind(formats.Clicks)
+	Links  = formats.Links
+	Clicks = formats.Clicks
 )
 
 // Status says how far an import is. The values are part of the public API.

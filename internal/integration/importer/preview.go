@@ -47,7 +47,7 @@ func (svc *Service) Preview(ctx context.Context, caller auth.Caller, id ID, enco
 
 // preview reads only the first chunk, unless the file's type, such as xlsx, cannot be parsed from its start alone.
 func (svc *Service) preview(ctx context.Context, s *storedImport, encoding string) (Preview, formats.Layout, error) {
-	options := formats.Options{Kind: formats.Kind(s.Kind), Encoding: sheet.Encoding(encoding)}
+	options := formats.Options{Kind: s.Kind, Encoding: sheet.Encoding(encoding)}
 	head := svc.open(ctx, s, min(s.Size, chunkSize))
 	layout, err := formats.Survey(ctx, head, options)
 	if len(layout.Columns) == 0 && s.Size > chunkSize && head.failure == nil && !isEncodingFault(err) {

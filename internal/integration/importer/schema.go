@@ -53,6 +53,10 @@ type storedImport struct {
 	Import    `bson:",inline"`
 	Workspace auth.WorkspaceID `bson:"workspace"`
 
+	// Key decrypts the chunks of a file that was stored before it could be seen to have no visitors' addresses.
+	// It is stored only once that is known, so a refused file is never readable in the database or its log.
+	Key []byte `bson:"key,omitempty"`
+
 	// Uploader is the ID of the caller who uploaded the file. It is missing from older documents.
 	Uploader string `bson:"uploader,omitempty"`
 	// Account is the uploader's account, and Budget is its quota in bytes. Both are missing from older documents.

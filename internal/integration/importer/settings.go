@@ -55,7 +55,7 @@ func (s *storedImport) importOptions() imports.Options {
 
 func (s *storedImport) formatOptions() formats.Options {
 	opts := formats.Options{
-		Kind: formats.Kind(s.Kind), Now: s.StartedAt,
+		Kind: s.Kind, Now: s.StartedAt,
 		DateOrder: formats.DateOrder(s.Settings.DateOrder), TimeZone: s.Settings.TimeZone, Encoding: sheet.Encoding(s.Settings.Encoding),
 	}
 	for _, a := range s.Settings.Mapping {

@@ -58,7 +58,9 @@ func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, en
 	}
 	if err == nil {
 		s.Status, s.ExpiresAt = Uploaded, svc.now().Add(retention)
-		err = svc.set(ctx, s.ID, bson.M{"status": s.Status, "kind": s.Kind, "preview": s.Preview, "bytes": s.Size + s.Preview.size(), "expiresAt": s.ExpiresAt})
+		err = svc.set(ctx, s.ID, bson.M{
+			"status": s.Status, "kind": s.Kind, "key": s.Key, "preview": s.Preview, "bytes": s.Size + s.Preview.size(), "expiresAt": s.ExpiresAt,
+		})
 	}
 	if err != nil {
 		// If this fails too, the sweep finds what is left.
@@ -71,7 +73,7 @@ func (svc *Service) Upload(ctx context.Context, caller auth.Caller, fileName, en
 	return &s.Import, nil
 }
 
-// admit records the upload, and fails if its account has no room for another.
+// insertUpload records the upload, and fails if its account has no room for another.
 func (svc *Service) insertUpload(ctx context.Context, s *storedImport) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -91,7 +93,10 @@ func (svc *Service) take(ctx context.Context, caller auth.Caller, s *storedImpor
 	if err != nil {
 		return err
 	}
-	s.Kind = Kind(start.Kind)
+	if s.Kind = start.Kind; s.Kind == "" && !start.Addresses {
+		s.Key = make([]byte, 32)
+		rand.Read(s.Key)
+	}
 	if err := s.requireScopes(caller); err != nil {
 		return err
 	}
@@ -103,7 +108,7 @@ func (svc *Service) take(ctx context.Context, caller auth.Caller, s *storedImpor
 		return err
 	}
 	// The start of a workbook shows nothing of its columns, and that of a database not all its tables.
-	if s.Kind = cmp.Or(Kind(layout.Kind), Links); layout.HasAddresses() && !start.Addresses {
+	if s.Kind = cmp.Or(layout.Kind, Links); layout.HasAddresses() && !start.Addresses {
 		return formats.ErrAddresses
 	}
 	return s.requireScopes(caller)
@@ -142,6 +147,9 @@ func (svc *Service) receive(ctx context.Context, s *storedImport, from io.Reader
 
 // addChunk stores the new size before the chunk, because erase finds a file's chunks by its size.
 func (svc *Service) addChunk(ctx context.Context, s *storedImport, data []byte) error {
+	if err := s.crypt(data, s.Size); err != nil {
+		return err
+	}
 	next := chunk{chunkID(s.ID, s.Size), data}
 	s.Size += int64(len(data))
 	if err := svc.set(ctx, s.ID, bson.M{"size": s.Size, "bytes": s.Size, "expiresAt": svc.now().Add(uploadTimeout)}); err != nil {

@@ -28,8 +28,7 @@ func (a *api) linkQuery(r *request, fromName, toName string, want stats.Want) (s
 	q := stats.Query{TimeZone: zoneName, Want: want}
 	q.From, q.To = r.query.period(fromName, toName, zone)
 	found, err := a.locate(r, auth.ReadStats)
-	q.DefaultFrom = found.CreatedAt
-	return stats.LinkQuery{ID: found.ID, Query: q}, zone, err
+	return stats.LinkQuery{ID: found.ID, Created: found.CreatedAt, Query: q}, zone, err
 }
 
 // breakdown is report for the routes that count clicks by one dimension.
