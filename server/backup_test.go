@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -28,6 +29,9 @@ func TestABackupTakenUnderLoadRestoresTheSameLinksAndStatistics(t *testing.T) {
 		s.location(quiet.Code, "Referer", "https://news.example/")
 	}
 	want := s.awaitVisits(quiet.Code, 3)
+	oldClicks := saved(t, "visits.csv", "date,referer,userAgent,shortCode\n"+time.Now().Add(-48*time.Hour).Format(time.RFC3339)+",,,moved\n")
+	s.mustRun("import", saved(t, "links.csv", "url,code,clicks\nhttps://example.com/,moved,5\n"))
+	s.mustRun("import", oldClicks)
 
 	var made []shortLink
 	load := func() {
@@ -84,7 +88,12 @@ func TestABackupTakenUnderLoadRestoresTheSameLinksAndStatistics(t *testing.T) {
 	assert.GreaterOrEqual(t, clicks, counted)
 	assert.LessOrEqual(t, clicks, len(made))
 
-	kept := r.linkCount() - 2
+	r.mustRun("import", oldClicks)
+	moved := r.stats("moved", "UTC")
+	assert.Equal(t, 1, moved.Clicks+moved.BotClicks, "an imported click is there, and is known again")
+	testenv.Eventually(t, "it has lowered the imported total", func() bool { return r.importedLink("moved").ImportedClicks == 4 })
+
+	kept := r.linkCount() - 3
 	require.Positive(t, kept)
 	require.Less(t, kept, len(made))
 	for _, l := range made[:kept] {

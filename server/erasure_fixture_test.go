@@ -227,6 +227,8 @@ func (s *erasureSite) fill(m member, name string) *filled {
 	f.report = m.share(vars{"tag": f.mark}, vars{"name": f.mark})
 	m.runImport(m.uploadFile("url,code\n"+to("imported")+","+name+"-imported\n"+f.mark+" is no URL,\n"), false)
 	m.runImport(m.uploadFile("url\n"+to("rehearsed")+"\n"), true)
+	m.runImport(m.uploadFile(fmt.Sprintf("date,referer,userAgent,shortCode\n%s,%s,,%s-imported\n", time.Now().Add(-48*time.Hour).Format(time.RFC3339), to("old"), name)), false)
+	require.Equal(s.t, 1, m.stats(name+"-imported", "UTC").Clicks)
 	f.codes = append(f.codes, name+"-imported")
 
 	trashed, erased := create("-trashed", nil), create("-erased", nil)
