@@ -8,24 +8,16 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
+	"hopline/internal/integration/shlinkrule"
 	"hopline/internal/link/routing"
-	"hopline/internal/platform/fault"
-	"hopline/internal/visitor"
 )
 
 // A rule sends the visitors who meet all of its conditions elsewhere.
 type rule struct {
 	LongURL    string
 	Priority   float64
-	Conditions []condition
-}
-
-type condition struct{ Type, MatchKey, MatchValue string }
-
-func (c condition) String() string {
-	return strings.Join(strings.Fields(c.Type+" "+c.MatchKey+" "+c.MatchValue), " ")
+	Conditions []shlinkrule.Condition
 }
 
 type rulesAnswer struct{ RedirectRules []rule }
@@ -65,7 +57,7 @@ func (p *Pull) readRules(ctx context.Context) error {
 func (l *shortURL) deviceRules() (rules []rule) {
 	for _, device := range []string{"android", "ios", "desktop"} {
 		if to := l.DeviceLongURLs[device]; to != "" {
-			rules = append(rules, rule{LongURL: to, Conditions: []condition{{Type: "device", MatchValue: device}}})
+			rules = append(rules, rule{LongURL: to, Conditions: []shlinkrule.Condition{shlinkrule.New("device", "", device)}})
 		}
 	}
 	return rules
@@ -76,7 +68,7 @@ func (l *shortURL) deviceRules() (rules []rule) {
 func (l *shortURL) takeRules(rules []rule) {
 	slices.SortStableFunc(rules, func(a, b rule) int { return cmp.Compare(a.Priority, b.Priority) })
 	for i, given := range rules {
-		converted, err := given.convert()
+		converted, err := shlinkrule.Rule(given.LongURL, given.Conditions)
 		if err == nil {
 			// One rule that the import refuses would cost the link.
 			_, _, err = routing.Routes{Rules: append(slices.Clip(l.rules), converted)}.Clean()
@@ -90,54 +82,4 @@ func (l *shortURL) takeRules(rules []rule) {
 			l.changes = append(l.changes, fmt.Sprintf("Rule %d now takes only the visitors whose first language is %s.", i+1, converted.Languages[0]))
 		}
 	}
-}
-
-// systems has the operating systems by which Shlink knows each device.
-var systems = map[string][]string{
-	"android": {visitor.Android}, "ios": {visitor.IOS}, "mobile": {visitor.Android, visitor.IOS},
-	"windows": {"Windows"}, "macos": {"macOS"}, "linux": {"Linux"}, "chromeos": {"ChromeOS"},
-}
-
-func (r rule) convert() (routing.Rule, error) {
-	out := routing.Rule{URL: r.LongURL}
-	for _, c := range r.Conditions {
-		if !c.addTo(&out) {
-			return out, fault.New(fault.Invalid, "Hopline's rules cannot express %q here.", c)
-		}
-	}
-	return out, nil
-}
-
-// addTo adds the condition to a rule, and reports whether the rule then means just that.
-func (c condition) addTo(r *routing.Rule) bool {
-	value := strings.ToLower(c.MatchValue)
-	at, notTime := time.Parse(time.RFC3339, c.MatchValue)
-	switch {
-	case c.Type == "device" && value == "desktop":
-		return narrow(&r.Devices, value)
-	case c.Type == "device":
-		return narrow(&r.OperatingSystems, systems[value]...)
-	case c.Type == "language":
-		return narrow(&r.Languages, value)
-	case c.Type == "geolocation-country-code":
-		return narrow(&r.Countries, value)
-	case c.Type == "any-value-query-param":
-		r.Parameters = append(r.Parameters, routing.Parameter{Name: c.MatchKey})
-	case c.Type == "query-param" && value != "": // To Hopline, an empty value stands for any.
-		r.Parameters = append(r.Parameters, routing.Parameter{Name: c.MatchKey, Value: c.MatchValue})
-	case c.Type == "before-date" && notTime == nil && r.Until.IsZero():
-		r.Until = at
-	case c.Type == "after-date" && notTime == nil && r.From.IsZero():
-		r.From = at
-	default:
-		return false
-	}
-	return true
-}
-
-// narrow keeps those of the values that the list already allows, and reports whether any are left.
-// Shlink wants all of a rule's conditions met, while any entry meets one of Hopline's lists.
-func narrow(list *[]string, values ...string) bool {
-	*list = slices.DeleteFunc(slices.Clone(values), func(value string) bool { return *list != nil && !slices.Contains(*list, value) })
-	return len(*list) > 0
 }

@@ -21,24 +21,24 @@ func withConditions(conditions string) string {
 func TestShlinksConditionsBecomeRules(t *testing.T) {
 	a := newAPI(t)
 	a.create("a")
-	const conditions = `{"type": "device", "matchKey": null, "matchValue": "mobile"}, {"type": "device", "matchKey": null, "matchValue": "ios"},
+	const conditions = `{"type": "device", "matchKey": null, "matchValue": "tablet"}, {"type": "device", "matchKey": null, "matchValue": "mobile"},
 		{"type": "geolocation-country-code", "matchKey": null, "matchValue": "GB"}, {"type": "language", "matchKey": null, "matchValue": "en-GB"},
 		{"type": "query-param", "matchKey": "from", "matchValue": "a,b"}, {"type": "any-value-query-param", "matchKey": "test", "matchValue": null},
 		{"type": "after-date", "matchKey": null, "matchValue": "2030-01-31T12:00:00+00:00"}, {"type": "before-date", "matchKey": null, "matchValue": "2030-01-31T13:00:00+00:00"}`
 	a.send("POST /short-urls/a/redirect-rules", withConditions(conditions)).has("",
 		`{"defaultLongUrl": "https://example.com/", "redirectRules": [{"priority": 1, "longUrl": "https://example.com/rule", "conditions": [`+conditions+`]}]}`)
 	want := []routing.Rule{{
-		Devices: []string{"mobile", "tablet"}, OperatingSystems: []string{"iOS"}, Countries: []string{"GB"}, Languages: []string{"en-GB"},
+		Devices: []string{"tablet"}, OperatingSystems: []string{"Android", "iOS"}, Countries: []string{"GB"}, Languages: []string{"en-GB"},
 		Parameters: []routing.Parameter{{Name: "from", Value: "a,b"}, {Name: "test"}}, From: start, Until: start.Add(time.Hour), URL: "https://example.com/rule",
 	}}
 	assert.Equal(t, want, a.stored("a").Rules)
 	a.send("GET /short-urls/a").has("hasRedirectRules", "true")
 
 	for conditions, cause := range map[string]string{
-		`{"type": "ip-address", "matchValue": "192.0.2.1"}`:                                     `Rule 1: Hopline has no condition "ip-address"`,
+		`{"type": "ip-address", "matchValue": "192.0.2.1"}`:                                     `Rule 1: Hopline cannot express "ip-address 192.0.2.1"`,
 		`{"type": "valueless-query-param", "matchKey": "a"}`:                                    "no condition",
 		`{"type": "query-param", "matchKey": "a", "matchValue": ""}`:                            "needs a value",
-		`{"type": "language", "matchValue": "en"}, {"type": "language", "matchValue": "fr"}`:    "one language condition",
+		`{"type": "language", "matchValue": "en"}, {"type": "language", "matchValue": "fr"}`:    "one condition of that kind",
 		`{"type": "language", "matchValue": "en"}, {"type": "before-date", "matchValue": null}`: "missing",
 		`{"type": "device", "matchValue": "toaster"}`:                                           "toaster",
 		``: "no condition",
@@ -59,7 +59,8 @@ func TestSettingRulesKeepsWhatShlinkHasNoNameFor(t *testing.T) {
 			{Devices: []string{"mobile"}, Until: start.Add(1250 * time.Millisecond), URL: "https://example.com/2"},
 			{Devices: []string{"tablet"}, URL: "https://example.com/3"},
 			{Devices: []string{"desktop", "mobile", "tablet"}, URL: "https://example.com/4"},
-			{Devices: []string{"tablet", "mobile"}, URL: "https://example.org/5"},
+			{Devices: []string{"tablet", "mobile"}, OperatingSystems: []string{"iOS", "Android"}, URL: "https://example.com/5"},
+			{OperatingSystems: []string{"Android", "iOS"}, URL: "https://example.com/6"},
 		},
 		Variants:  []routing.Variant{{URL: "https://example.com/a", Weight: 1}, {URL: "https://example.com/b", Weight: 1}},
 		DeepLinks: routing.DeepLinks{IOS: "shop://item"},
@@ -68,7 +69,7 @@ func TestSettingRulesKeepsWhatShlinkHasNoNameFor(t *testing.T) {
 	require.NoError(t, err)
 	want, shown := made.Link.Settings, a.send("GET /short-urls/a/redirect-rules").at("")
 
-	// All but the last rule get another address, so they are read from what was sent.
+	// Every rule gets another address, so it is read from what was sent.
 	a.send("POST /short-urls/a/redirect-rules", strings.ReplaceAll(shown, "example.com", "example.net")).at("")
 	for i := range want.Rules {
 		want.Rules[i].URL = strings.ReplaceAll(want.Rules[i].URL, "example.com", "example.net")
@@ -78,7 +79,7 @@ func TestSettingRulesKeepsWhatShlinkHasNoNameFor(t *testing.T) {
 
 func TestRulesHaveNoConditionThatTheseTestsLack(t *testing.T) {
 	t.Parallel()
-	assert.Equal(t, 8, reflect.TypeFor[routing.Rule]().NumField(), "a client would drop a new condition, unless rules.go shows it and reads it back")
+	assert.Equal(t, 8, reflect.TypeFor[routing.Rule]().NumField(), "a client would drop a new condition, unless package shlinkrule shows it and reads it back")
 }
 
 func TestAnEndlessListInAConditionIsRefused(t *testing.T) {
