@@ -6,10 +6,11 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/auth/user"
+	"hopline/internal/platform/ptr"
 )
 
 func (r queryResolver) AllUsers(ctx context.Context, first int, after, email *string) (*generated.UserConnection, error) {
-	page, err := r.opts.Users.List(ctx, auth.From(ctx), orZero(email), pageRequest(first, after))
+	page, err := r.opts.Users.List(ctx, auth.From(ctx), ptr.OrZero(email), pageRequest(first, after))
 	return connect[generated.UserConnection](page, after, userNode), err
 }
 
@@ -28,7 +29,7 @@ func (r mutationResolver) SetUserAdmin(ctx context.Context, id string, admin boo
 }
 
 func (r mutationResolver) TakeOverWorkspace(ctx context.Context, id string, userID *string) (*generated.WorkspacePayload, error) {
-	taken, err := r.opts.Workspaces.TakeOver(ctx, auth.From(ctx), auth.WorkspaceID(id), auth.UserID(orZero(userID)))
+	taken, err := r.opts.Workspaces.TakeOver(ctx, auth.From(ctx), auth.WorkspaceID(id), auth.UserID(ptr.OrZero(userID)))
 	return workspacePayload(ctx, taken, err)
 }
 
@@ -48,6 +49,6 @@ func (r mutationResolver) SetWorkspaceSuspended(ctx context.Context, id string, 
 }
 
 func (r mutationResolver) SetWorkspacePlan(ctx context.Context, id string, plan *generated.Plan, linksPerHour *int) (*generated.WorkspacePayload, error) {
-	changed, err := r.opts.Workspaces.SetWorkspacePlan(ctx, auth.From(ctx), auth.WorkspaceID(id), fromEnum[user.Plan](orZero(plan)), linksPerHour)
+	changed, err := r.opts.Workspaces.SetWorkspacePlan(ctx, auth.From(ctx), auth.WorkspaceID(id), fromEnum[user.Plan](ptr.OrZero(plan)), linksPerHour)
 	return workspacePayload(ctx, changed, err)
 }

@@ -6,6 +6,7 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/internal/auth/audit"
+	"hopline/internal/platform/ptr"
 )
 
 func (r queryResolver) AuditLog(ctx context.Context, first int, after *string) (*generated.AuditEntryConnection, error) {
@@ -25,9 +26,9 @@ func auditNode(e audit.Entry) generated.AuditEntry {
 		ID:        e.ID,
 		At:        e.At,
 		Action:    string(e.Action),
-		ActorID:   orNull(e.Actor),
-		ActorName: orNull(e.ActorName),
-		TargetID:  orNull(e.Target),
+		ActorID:   ptr.OrNil(e.Actor),
+		ActorName: ptr.OrNil(e.ActorName),
+		TargetID:  ptr.OrNil(e.Target),
 		Details:   details,
 	}
 }

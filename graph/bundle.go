@@ -10,6 +10,7 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
 	"hopline/internal/link/bundle"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 )
 
@@ -61,7 +62,7 @@ func (r bundleResolver) across(ctx context.Context, b *generated.Bundle, query s
 
 func (r mutationResolver) CreateBundle(ctx context.Context, in generated.CreateBundleInput) (*generated.BundlePayload, error) {
 	links := sliceutil.Map(in.LinkIds, link.ParseID)
-	input := bundle.Input{Name: in.Name, Description: orZero(in.Description), Links: links, Public: in.Public}
+	input := bundle.Input{Name: in.Name, Description: ptr.OrZero(in.Description), Links: links, Public: in.Public}
 	created, err := r.opts.Bundles.Create(ctx, auth.From(ctx), input)
 	return r.bundlePayload(ctx, created, err, "input")
 }
@@ -104,9 +105,9 @@ func (r *resolver) bundleNode(b *bundle.Bundle) generated.Bundle {
 		Stored:       b,
 		ID:           b.ID,
 		Name:         b.Name,
-		Description:  orNull(b.Description),
+		Description:  ptr.OrNil(b.Description),
 		Public:       b.Public,
-		PageURL:      orNull(r.opts.Bundles.PageURL(b)),
+		PageURL:      ptr.OrNil(r.opts.Bundles.PageURL(b)),
 		ShownLinkIds: sliceutil.Map(b.Shown, link.ID.Public),
 		CreatedAt:    b.CreatedAt,
 		UpdatedAt:    b.UpdatedAt,

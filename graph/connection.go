@@ -6,6 +6,7 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 )
 
@@ -35,7 +36,7 @@ func list[C ~connection[E, N], E ~edge[N], N, T any](ctx context.Context, first 
 }
 
 func pageRequest(first int, after *string) paging.Request {
-	return paging.Request{First: first, After: orZero(after)}
+	return paging.Request{First: first, After: ptr.OrZero(after)}
 }
 
 // connect converts a page to a connection of type C.
@@ -49,7 +50,7 @@ func connect[C ~connection[E, N], E ~edge[N], N, T any](page paging.Page[T], aft
 }
 
 func pageInfo(cursors []string, more bool, after *string) *generated.PageInfo {
-	info := &generated.PageInfo{HasNextPage: more, HasPreviousPage: orZero(after) != ""}
+	info := &generated.PageInfo{HasNextPage: more, HasPreviousPage: ptr.OrZero(after) != ""}
 	if n := len(cursors); n > 0 {
 		info.StartCursor, info.EndCursor = &cursors[0], &cursors[n-1]
 	}

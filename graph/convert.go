@@ -4,24 +4,10 @@ import (
 	"strings"
 	"time"
 
+	"hopline/internal/platform/ptr"
+
 	"github.com/99designs/gqlgen/graphql"
 )
-
-// orZero reads an argument for which null and the zero value mean the same.
-func orZero[T any](given *T) (value T) {
-	if given != nil {
-		value = *given
-	}
-	return value
-}
-
-// orNull writes a field whose zero value means that it is not set.
-func orNull[T comparable](value T) *T {
-	if value == *new(T) {
-		return nil
-	}
-	return &value
-}
 
 // same converts a type that gqlgen.yml binds to the schema as it is.
 func same[T any](value T) T { return value }
@@ -43,5 +29,5 @@ func nullAsEmpty(field graphql.Omittable[*string]) *string {
 	if !field.IsSet() {
 		return nil
 	}
-	return new(orZero(field.Value()))
+	return new(ptr.OrZero(field.Value()))
 }

@@ -9,6 +9,7 @@ import (
 
 	"hopline/graph/engine"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/web/middleware"
 )
 
@@ -53,7 +54,7 @@ func (c *sessionCookies) allow(ctx context.Context) error {
 func (c *sessionCookies) token(ctx context.Context, cookie middleware.Cookie, given *string) (token string, fromCookie bool, err error) {
 	held := cookie.Value(engine.RequestOf(ctx).HTTP)
 	if given != nil || held == "" {
-		return orZero(given), false, nil
+		return ptr.OrZero(given), false, nil
 	}
 	if err := c.allow(ctx); err != nil {
 		return "", false, err

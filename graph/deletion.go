@@ -7,6 +7,7 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/auth/workspace"
+	"hopline/internal/platform/ptr"
 )
 
 func (r queryResolver) DeletedWorkspaces(ctx context.Context, first int, after *string) (*generated.WorkspaceConnection, error) {
@@ -23,11 +24,11 @@ func (r mutationResolver) RecoverWorkspace(ctx context.Context, id string) (*gen
 }
 
 func (r mutationResolver) EraseWorkspace(ctx context.Context, id string, password *string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.opts.Workspaces.EraseWorkspace(ctx, auth.From(ctx), auth.WorkspaceID(id), orZero(password)))
+	return deleted(ctx, id, r.opts.Workspaces.EraseWorkspace(ctx, auth.From(ctx), auth.WorkspaceID(id), ptr.OrZero(password)))
 }
 
 func (r mutationResolver) DeleteUser(ctx context.Context, id string, eraseNow bool, password *string) (*generated.DeletePayload, error) {
-	input := workspace.DeleteUserInput{ID: auth.UserID(id), EraseNow: eraseNow, Password: orZero(password)}
+	input := workspace.DeleteUserInput{ID: auth.UserID(id), EraseNow: eraseNow, Password: ptr.OrZero(password)}
 	return deleted(ctx, id, r.opts.Workspaces.DeleteUser(ctx, auth.From(ctx), input))
 }
 
@@ -37,7 +38,7 @@ func (r mutationResolver) RecoverUser(ctx context.Context, id string) (*generate
 }
 
 func (r mutationResolver) EraseUser(ctx context.Context, id string, password *string) (*generated.DeletePayload, error) {
-	return deleted(ctx, id, r.opts.Workspaces.EraseUser(ctx, auth.From(ctx), auth.UserID(id), orZero(password)))
+	return deleted(ctx, id, r.opts.Workspaces.EraseUser(ctx, auth.From(ctx), auth.UserID(id), ptr.OrZero(password)))
 }
 
 func deletionTimes(d *auth.Deletion) (deletedAt, erasesAt *time.Time) {

@@ -7,6 +7,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link/domain"
 	"hopline/internal/link/unknown"
+	"hopline/internal/platform/ptr"
 )
 
 func (r queryResolver) Domain(ctx context.Context, id string) (*domain.Domain, error) {
@@ -19,7 +20,7 @@ func (r queryResolver) Domains(ctx context.Context, first int, after *string) (*
 }
 
 func (r queryResolver) AllDomains(ctx context.Context, first int, after, host *string) (*generated.DomainConnection, error) {
-	page, err := r.opts.Domains.ListAll(ctx, auth.From(ctx), orZero(host), pageRequest(first, after))
+	page, err := r.opts.Domains.ListAll(ctx, auth.From(ctx), ptr.OrZero(host), pageRequest(first, after))
 	return connect[generated.DomainConnection](page, after, same), err
 }
 
@@ -57,7 +58,7 @@ func (r mutationResolver) RemoveDomain(ctx context.Context, id string) (*generat
 }
 
 func domainPayload(ctx context.Context, d *domain.Domain, err error, input ...string) (*generated.DomainPayload, error) {
-	node, problems, err := outcome(ctx, orZero(d), err, same, input...)
+	node, problems, err := outcome(ctx, ptr.OrZero(d), err, same, input...)
 	return &generated.DomainPayload{Domain: node, UserErrors: problems}, err
 }
 

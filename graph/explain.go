@@ -10,12 +10,13 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/link/routing"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ptr"
 )
 
 var errNotAnAddress = fault.New(fault.BadRequest, "The visitor's `address` must be an IPv4 or IPv6 address, with no port.")
 
 func (r queryResolver) ExplainVisit(ctx context.Context, linkID string, given *generated.VisitorInput) (*generated.VisitExplanation, error) {
-	visitor, err := r.visitorOf(orZero(given))
+	visitor, err := r.visitorOf(ptr.OrZero(given))
 	if err != nil {
 		return nil, err
 	}
@@ -24,10 +25,10 @@ func (r queryResolver) ExplainVisit(ctx context.Context, linkID string, given *g
 		return nil, unlessMissing(err)
 	}
 	node := &generated.VisitExplanation{
-		URL:           orNull(e.URL),
-		WebFallback:   orNull(e.Fallback),
-		Reason:        orNull(generated.VisitReason(e.Reason)),
-		VariantID:     orNull(e.Variant),
+		URL:           ptr.OrNil(e.URL),
+		WebFallback:   ptr.OrNil(e.Fallback),
+		Reason:        ptr.OrNil(generated.VisitReason(e.Reason)),
+		VariantID:     ptr.OrNil(e.Variant),
 		Status:        generated.LinkStatus(e.Status),
 		NeedsPassword: e.Protected,
 		Why:           e.Why,
@@ -44,19 +45,19 @@ func (r queryResolver) ExplainVisit(ctx context.Context, linkID string, given *g
 // visitorOf derives the country and device from the address and the User-Agent, as a real visit
 // would, unless the input gives them.
 func (r *resolver) visitorOf(in generated.VisitorInput) (routing.Visitor, error) {
-	address, err := netip.ParseAddr(orZero(in.Address))
+	address, err := netip.ParseAddr(ptr.OrZero(in.Address))
 	if err != nil && in.Address != nil {
 		return routing.Visitor{}, errNotAnAddress
 	}
-	agent := r.opts.Agents.Parse(orZero(in.UserAgent))
+	agent := r.opts.Agents.Parse(ptr.OrZero(in.UserAgent))
 	return routing.Visitor{
-		Time:           orZero(in.At),
-		Country:        cmp.Or(orZero(in.Country), r.opts.Locate(address.Unmap()).Country),
-		Device:         cmp.Or(orZero(in.Device), agent.Device),
-		OS:             cmp.Or(orZero(in.OperatingSystem), agent.OS),
-		AcceptLanguage: orZero(in.Language),
-		Query:          orZero(in.Query),
+		Time:           ptr.OrZero(in.At),
+		Country:        cmp.Or(ptr.OrZero(in.Country), r.opts.Locate(address.Unmap()).Country),
+		Device:         cmp.Or(ptr.OrZero(in.Device), agent.Device),
+		OS:             cmp.Or(ptr.OrZero(in.OperatingSystem), agent.OS),
+		AcceptLanguage: ptr.OrZero(in.Language),
+		Query:          ptr.OrZero(in.Query),
 		Address:        address.Unmap(),
-		UserAgent:      orZero(in.UserAgent),
+		UserAgent:      ptr.OrZero(in.UserAgent),
 	}, nil
 }

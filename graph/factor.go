@@ -7,10 +7,11 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/auth/user"
+	"hopline/internal/platform/ptr"
 )
 
 func (r mutationResolver) SetUpSecondFactor(ctx context.Context, password *string) (*generated.SecondFactorSetupPayload, error) {
-	setup, err := r.opts.Users.SetUpFactor(ctx, auth.From(ctx), orZero(password))
+	setup, err := r.opts.Users.SetUpFactor(ctx, auth.From(ctx), ptr.OrZero(password))
 	node, problems, err := outcome(ctx, setup, err, func(s user.FactorSetup) generated.SecondFactorSetup {
 		return generated.SecondFactorSetup{Secret: s.Secret, URL: s.URL, QRCode: "data:image/png;base64," + base64.StdEncoding.EncodeToString(s.QRCode)}
 	})

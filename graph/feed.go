@@ -10,10 +10,11 @@ import (
 	"hopline/internal/click/live"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
+	"hopline/internal/platform/ptr"
 )
 
 func (r queryResolver) Clicks(ctx context.Context, first int, after, linkID, tag *string) (*generated.ClickConnection, error) {
-	query := stats.FeedQuery{First: first, After: orZero(after), Tag: orZero(tag)}
+	query := stats.FeedQuery{First: first, After: ptr.OrZero(after), Tag: ptr.OrZero(tag)}
 	if linkID != nil {
 		query.Link = new(link.ParseID(*linkID))
 	}
@@ -37,7 +38,7 @@ func (r queryResolver) Clicks(ctx context.Context, first int, after, linkID, tag
 }
 
 func (r subscriptionResolver) Clicks(ctx context.Context, after, linkID, tag *string) (<-chan *generated.ClickEdge, error) {
-	query := live.Query{After: orZero(after), Tag: orZero(tag)}
+	query := live.Query{After: ptr.OrZero(after), Tag: ptr.OrZero(tag)}
 	if linkID != nil {
 		query.Link = new(link.ParseID(*linkID))
 	}
@@ -66,7 +67,7 @@ func (r subscriptionResolver) Clicks(ctx context.Context, after, linkID, tag *st
 
 func clickNode(ctx context.Context, entry stats.Entry) model.Click {
 	return model.Click{
-		At: entry.At, Bot: entry.Bot, LinkID: entry.Link.Public(), Code: entry.Code, ExternalID: orNull(entry.ExternalID),
+		At: entry.At, Bot: entry.Bot, LinkID: entry.Link.Public(), Code: entry.Code, ExternalID: ptr.OrNil(entry.ExternalID),
 		Metadata: jsonOf(entry.MetadataFor(auth.From(ctx))), Labels: entry.Labels,
 	}
 }

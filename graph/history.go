@@ -9,6 +9,7 @@ import (
 	"hopline/internal/link/service"
 	"hopline/internal/link/store"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 )
 
@@ -35,8 +36,8 @@ func versionNode(v store.Version) generated.LinkVersion {
 		Revision:  int(v.Revision),
 		Kinds:     sliceutil.Map(v.Kinds, func(kind link.EventKind) generated.LinkEventKind { return generated.LinkEventKind(kind) }),
 		At:        v.At,
-		ActorID:   orNull(v.By.ID),
-		ActorName: orNull(v.By.Name),
+		ActorID:   ptr.OrNil(v.By.ID),
+		ActorName: ptr.OrNil(v.By.Name),
 		Fields:    v.Fields,
 	}
 }

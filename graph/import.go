@@ -8,6 +8,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/integration/importer"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/ptr"
 )
 
 func (r queryResolver) Import(ctx context.Context, id string) (*importer.Import, error) {
@@ -16,7 +17,7 @@ func (r queryResolver) Import(ctx context.Context, id string) (*importer.Import,
 }
 
 func (r queryResolver) Imports(ctx context.Context, first int, after *string) (*generated.ImportConnection, error) {
-	return list[generated.ImportConnection](ctx, first, after, r.opts.Imports.List, orZero)
+	return list[generated.ImportConnection](ctx, first, after, r.opts.Imports.List, ptr.OrZero)
 }
 
 func (r queryResolver) ImportPreview(ctx context.Context, id, encoding string) (*importer.Preview, error) {
@@ -41,10 +42,10 @@ func (r mutationResolver) StartImport(ctx context.Context, id string, in generat
 		OnConflict:       importer.Conflict(in.OnConflict),
 		Mapping:          in.Mapping,
 		LiftRestrictions: in.LiftRestrictions,
-		Domain:           orZero(in.Domain),
-		DateOrder:        string(orZero(in.DateOrder)),
-		TimeZone:         orZero(in.TimeZone),
-		Encoding:         orZero(in.Encoding),
+		Domain:           ptr.OrZero(in.Domain),
+		DateOrder:        string(ptr.OrZero(in.DateOrder)),
+		TimeZone:         ptr.OrZero(in.TimeZone),
+		Encoding:         ptr.OrZero(in.Encoding),
 		Tags:             in.Tags,
 	})
 	problems, err := userErrors(ctx, err, "input")
@@ -81,10 +82,10 @@ func (importResolver) Settings(_ context.Context, i *importer.Import) (*generate
 		OnConflict:       generated.ImportConflict(cmp.Or(s.OnConflict, importer.Skip)),
 		Mapping:          s.Mapping,
 		LiftRestrictions: s.LiftRestrictions,
-		Domain:           orNull(s.Domain),
-		DateOrder:        orNull(generated.DateOrder(s.DateOrder)),
-		TimeZone:         orNull(s.TimeZone),
-		Encoding:         orNull(s.Encoding),
+		Domain:           ptr.OrNil(s.Domain),
+		DateOrder:        ptr.OrNil(generated.DateOrder(s.DateOrder)),
+		TimeZone:         ptr.OrNil(s.TimeZone),
+		Encoding:         ptr.OrNil(s.Encoding),
 		Tags:             s.Tags,
 	}, nil
 }

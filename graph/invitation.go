@@ -7,6 +7,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/auth/workspace"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ptr"
 )
 
 func (r queryResolver) Invitations(ctx context.Context, first int, after *string) (*generated.InvitationConnection, error) {
@@ -19,14 +20,14 @@ func (r queryResolver) Invitation(ctx context.Context, token string) (*generated
 		return nil, nil
 	}
 	return &generated.InvitationPreview{
-		WorkspaceName: workspace.Name, Role: toEnum[generated.Role](invitation.Role), ExpiresAt: invitation.ExpiresAt, Email: orNull(invitation.Email),
+		WorkspaceName: workspace.Name, Role: toEnum[generated.Role](invitation.Role), ExpiresAt: invitation.ExpiresAt, Email: ptr.OrNil(invitation.Email),
 	}, err
 }
 
 func (r mutationResolver) CreateInvitation(ctx context.Context, role generated.Role, email *string) (*generated.CreateInvitationPayload, error) {
-	invitation, url, err := r.opts.Workspaces.Invite(ctx, auth.From(ctx), fromEnum[workspace.Role](role), orZero(email))
+	invitation, url, err := r.opts.Workspaces.Invite(ctx, auth.From(ctx), fromEnum[workspace.Role](role), ptr.OrZero(email))
 	node, problems, err := outcome(ctx, invitation, err, invitationNode)
-	return &generated.CreateInvitationPayload{Invitation: node, URL: orNull(url), UserErrors: problems}, err
+	return &generated.CreateInvitationPayload{Invitation: node, URL: ptr.OrNil(url), UserErrors: problems}, err
 }
 
 func (r mutationResolver) RevokeInvitation(ctx context.Context, id string) (*generated.DeletePayload, error) {
@@ -40,5 +41,5 @@ func (r mutationResolver) AcceptInvitation(ctx context.Context, token string) (*
 }
 
 func invitationNode(i workspace.Invitation) generated.Invitation {
-	return generated.Invitation{ID: i.ID, Role: toEnum[generated.Role](i.Role), Email: orNull(i.Email), CreatedAt: i.CreatedAt, ExpiresAt: i.ExpiresAt}
+	return generated.Invitation{ID: i.ID, Role: toEnum[generated.Role](i.Role), Email: ptr.OrNil(i.Email), CreatedAt: i.CreatedAt, ExpiresAt: i.ExpiresAt}
 }

@@ -7,6 +7,7 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/auth/workspace"
+	"hopline/internal/platform/ptr"
 )
 
 var scopes = map[generated.Scope]auth.Scope{
@@ -19,7 +20,7 @@ var scopes = map[generated.Scope]auth.Scope{
 }
 
 func (r queryResolver) APIKeys(ctx context.Context, first int, after, makerID *string) (*generated.APIKeyConnection, error) {
-	page, err := r.opts.Workspaces.Keys(ctx, auth.From(ctx), auth.UserID(orZero(makerID)), pageRequest(first, after))
+	page, err := r.opts.Workspaces.Keys(ctx, auth.From(ctx), auth.UserID(ptr.OrZero(makerID)), pageRequest(first, after))
 	return connect[generated.APIKeyConnection](page, after, keyNode), err
 }
 
@@ -30,7 +31,7 @@ func (r mutationResolver) CreateAPIKey(ctx context.Context, given generated.Crea
 	}
 	key, secret, err := r.opts.Workspaces.CreateKey(ctx, auth.From(ctx), input)
 	node, problems, err := outcome(ctx, key, err, keyNode, "input")
-	return &generated.CreateAPIKeyPayload{APIKey: node, Secret: orNull(secret), UserErrors: problems}, err
+	return &generated.CreateAPIKeyPayload{APIKey: node, Secret: ptr.OrNil(secret), UserErrors: problems}, err
 }
 
 func (r mutationResolver) RevokeAPIKey(ctx context.Context, id string) (*generated.DeletePayload, error) {
@@ -48,7 +49,7 @@ func keyNode(k workspace.Key) generated.APIKey {
 		ExpiresAt:  k.ExpiresAt,
 		LastUsedAt: k.LastUsedAt,
 		RevokedAt:  k.RevokedAt,
-		MakerID:    orNull(string(k.Maker)),
+		MakerID:    ptr.OrNil(string(k.Maker)),
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/link/search"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ptr"
 )
 
 var redirectStatuses = map[generated.RedirectType]int{
@@ -37,7 +38,7 @@ func (r queryResolver) Link(ctx context.Context, id, code, domain *string) (*gen
 	case id != nil && code == nil && domain == nil:
 		found, err = r.opts.Links.Get(ctx, auth.From(ctx), link.ParseID(*id))
 	case id == nil && code != nil:
-		found, err = r.opts.Links.GetByCode(ctx, auth.From(ctx), orZero(domain), *code)
+		found, err = r.opts.Links.GetByCode(ctx, auth.From(ctx), ptr.OrZero(domain), *code)
 	default:
 		err = fault.New(fault.BadRequest, "Give either `id`, or `code` and perhaps `domain`.")
 	}
@@ -45,7 +46,7 @@ func (r queryResolver) Link(ctx context.Context, id, code, domain *string) (*gen
 }
 
 func (r queryResolver) Links(ctx context.Context, first int, after *string, filter *generated.LinkFilter, order generated.LinkOrder) (*generated.LinkConnection, error) {
-	query := search.Query{Filter: linkFilter(orZero(filter)), Order: search.Order(order), First: first, After: orZero(after)}
+	query := search.Query{Filter: linkFilter(ptr.OrZero(filter)), Order: search.Order(order), First: first, After: ptr.OrZero(after)}
 	page, err := r.opts.Links.List(ctx, auth.From(ctx), query)
 	if err != nil {
 		return nil, err
@@ -72,16 +73,16 @@ func (r linkConnectionResolver) TotalCount(ctx context.Context, connection *gene
 
 func linkFilter(f generated.LinkFilter) search.Filter {
 	return search.Filter{
-		Search:        orZero(f.Search),
-		Tag:           orZero(f.Tag),
+		Search:        ptr.OrZero(f.Search),
+		Tag:           ptr.OrZero(f.Tag),
 		Tags:          f.Tags,
 		AnyTags:       f.AnyTags,
-		CreatedAfter:  orZero(f.CreatedAfter),
-		CreatedBefore: orZero(f.CreatedBefore),
-		Domain:        orZero(f.Domain),
-		ExternalID:    orZero(f.ExternalID),
-		Creator:       auth.UserID(orZero(f.CreatorID)),
-		Status:        link.Status(orZero(f.Status)),
+		CreatedAfter:  ptr.OrZero(f.CreatedAfter),
+		CreatedBefore: ptr.OrZero(f.CreatedBefore),
+		Domain:        ptr.OrZero(f.Domain),
+		ExternalID:    ptr.OrZero(f.ExternalID),
+		Creator:       auth.UserID(ptr.OrZero(f.CreatorID)),
+		Status:        link.Status(ptr.OrZero(f.Status)),
 		Clicked:       f.Clicked,
 		Broken:        f.Broken,
 	}
@@ -113,37 +114,37 @@ func (r *resolver) linkNode(l *link.Link, statistics loader.Link) *generated.Lin
 		ShortURL:     l.ShortURL,
 		QRCodeURL:    qrCodeURL(l),
 		URL:          l.URL,
-		Title:        orNull(l.Title),
+		Title:        ptr.OrNil(l.Title),
 		Tags:         l.Tags,
-		ExternalID:   orNull(l.ExternalID),
+		ExternalID:   ptr.OrNil(l.ExternalID),
 		Metadata:     jsonOf(l.Metadata),
 		Status:       generated.LinkStatus(l.Status(r.opts.Now())),
 		Disabled:     l.Disabled,
 		RedirectType: redirectTypes[l.Redirect],
 		StartsAt:     timeOrNull(l.StartsAt),
 		ExpiresAt:    timeOrNull(l.ExpiresAt),
-		MaxClicks:    orNull(l.MaxClicks),
+		MaxClicks:    ptr.OrNil(l.MaxClicks),
 		SpentClicks:  l.Spent,
 		CreatedAt:    l.CreatedAt,
-		CreatedBy:    orNull(l.CreatedBy.Name),
+		CreatedBy:    ptr.OrNil(l.CreatedBy.Name),
 		UpdatedAt:    l.UpdatedAt,
 		Revision:     int(l.Revision),
 
-		FallbackURL:        orNull(l.FallbackURL),
+		FallbackURL:        ptr.OrNil(l.FallbackURL),
 		FallbackWhenBroken: l.FallbackWhenBroken,
 		Broken:             l.Broken,
 		Blocks:             l.Blocks,
 
 		Rules:            l.Rules,
 		Variants:         l.Variants,
-		DeepLinks:        orNull(l.DeepLinks),
-		Utm:              orNull(l.UTM),
+		DeepLinks:        ptr.OrNil(l.DeepLinks),
+		Utm:              ptr.OrNil(l.UTM),
 		ForwardQuery:     l.ForwardQuery,
 		ForwardPath:      l.ForwardPath,
 		TrackConversions: l.TrackConversions,
 		HasPassword:      l.Protected(),
 		HasSecretCode:    l.SecretCode,
-		Card:             orNull(l.Card),
+		Card:             ptr.OrNil(l.Card),
 		FetchingTitle:    l.FetchingTitle,
 	}
 }

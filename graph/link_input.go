@@ -7,14 +7,15 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/link"
 	"hopline/internal/link/shortcode"
+	"hopline/internal/platform/ptr"
 )
 
 // linkInput converts a CreateLinkInput.
 func linkInput(in map[string]any) link.Input {
 	input := linkEdit(in).AsInput()
 	input.Domain, input.Prefix = optionalIn[string](in, "domain").Value, optionalIn[string](in, "prefix").Value
-	input.CodeStyle = shortcode.Style(orZero(optionalIn[generated.CodeStyle](in, "codeStyle").Value))
-	input.ReuseExisting = orZero(optionalIn[bool](in, "reuseExisting").Value)
+	input.CodeStyle = shortcode.Style(ptr.OrZero(optionalIn[generated.CodeStyle](in, "codeStyle").Value))
+	input.ReuseExisting = ptr.OrZero(optionalIn[bool](in, "reuseExisting").Value)
 	return input
 }
 
@@ -25,7 +26,7 @@ func linkEdit(in map[string]any) link.Edit {
 		Password:    optionalIn[string](in, "password"),
 		UTMTemplate: optionalIn[string](in, "utmTemplate"),
 		FetchTitle:  optionalIn[bool](in, "fetchTitle"),
-		ResetSpent:  orZero(optionalIn[bool](in, "resetSpentClicks").Value),
+		ResetSpent:  ptr.OrZero(optionalIn[bool](in, "resetSpentClicks").Value),
 	}
 	for name, value := range in {
 		if _, isSetting := link.FieldNamed(name); isSetting && name != "password" {

@@ -7,6 +7,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/routing"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 )
 
@@ -23,19 +24,19 @@ func rulesOf(rules []generated.RuleInput) []routing.Rule {
 			OperatingSystems: in.OperatingSystems,
 			Languages:        in.Languages,
 			Parameters:       sliceutil.Map(in.Parameters, parameterOf),
-			From:             orZero(in.From),
-			Until:            orZero(in.Until),
+			From:             ptr.OrZero(in.From),
+			Until:            ptr.OrZero(in.Until),
 			URL:              in.URL,
 		}
 	})
 }
 
 func parameterOf(in generated.QueryParameterInput) routing.Parameter {
-	return routing.Parameter{Name: in.Name, Value: orZero(in.Value)}
+	return routing.Parameter{Name: in.Name, Value: ptr.OrZero(in.Value)}
 }
 
 func variantsOf(variants []generated.VariantInput) []routing.Variant {
 	return sliceutil.Map(variants, func(in generated.VariantInput) routing.Variant {
-		return routing.Variant{ID: orZero(in.ID), URL: in.URL, Weight: in.Weight}
+		return routing.Variant{ID: ptr.OrZero(in.ID), URL: in.URL, Weight: in.Weight}
 	})
 }

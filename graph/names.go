@@ -9,6 +9,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/domain"
+	"hopline/internal/platform/ptr"
 )
 
 // These fields give the name that goes with an id. Whoever was given the id may read the name.
@@ -40,25 +41,25 @@ func (r inspectedLinkResolver) WorkspaceName(ctx context.Context, l *generated.I
 }
 
 func (r takedownResolver) WorkspaceName(ctx context.Context, t *generated.Takedown) (*string, error) {
-	name, err := r.workspaceName(ctx, orZero(t.WorkspaceID))
-	return orNull(name), err
+	name, err := r.workspaceName(ctx, ptr.OrZero(t.WorkspaceID))
+	return ptr.OrNil(name), err
 }
 
 func (r domainResolver) WorkspaceName(ctx context.Context, d *domain.Domain) (*string, error) {
 	name, err := r.workspaceName(ctx, string(d.Workspace))
-	return orNull(name), err
+	return ptr.OrNil(name), err
 }
 
 func (r auditEntryResolver) TargetName(ctx context.Context, e *generated.AuditEntry) (*string, error) {
-	id := orZero(e.TargetID)
+	id := ptr.OrZero(e.TargetID)
 	switch subject, _, _ := strings.Cut(e.Action, "."); {
 	case subject == "user", subject == "member":
 		return r.emailOf(ctx, id)
 	case subject == "workspace", e.Action == "review.group_dismissed":
 		name, err := r.workspaceName(ctx, id)
-		return orNull(name), err
+		return ptr.OrNil(name), err
 	case subject == "link", subject == "review":
-		return orNull(r.shortURLOf(link.ParseID(id))), nil
+		return ptr.OrNil(r.shortURLOf(link.ParseID(id))), nil
 	default:
 		return nil, nil
 	}
@@ -70,17 +71,17 @@ func (r auditEntryResolver) WorkspaceName(ctx context.Context, e *generated.Audi
 		return nil, err
 	}
 	name, err := r.workspaceName(ctx, details.Workspace)
-	return orNull(name), err
+	return ptr.OrNil(name), err
 }
 
 func (r apiKeyResolver) MakerEmail(ctx context.Context, key *generated.APIKey) (*string, error) {
-	return r.emailOf(ctx, orZero(key.MakerID))
+	return r.emailOf(ctx, ptr.OrZero(key.MakerID))
 }
 
 // emailOf returns nil if no user has the id.
 func (r *resolver) emailOf(ctx context.Context, id string) (*string, error) {
 	people, err := r.opts.Users.GetMany(ctx, []auth.UserID{auth.UserID(id)})
-	return orNull(people[auth.UserID(id)].Email), err
+	return ptr.OrNil(people[auth.UserID(id)].Email), err
 }
 
 // workspaceName returns "" if no workspace has the id.

@@ -7,6 +7,7 @@ import (
 
 	"hopline/graph/generated"
 	"hopline/internal/auth"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/queue"
 	"hopline/internal/platform/sliceutil"
 )
@@ -61,7 +62,7 @@ func queueNode(s queue.Status) generated.Queue {
 		FailedToday:         s.FailedToday,
 		FailedTaskCount:     s.Failures,
 		WorkerCount:         s.Workers,
-		EverySeconds:        orNull(s.Every.Seconds()),
+		EverySeconds:        ptr.OrNil(s.Every.Seconds()),
 		NextRunAt:           timeOrNull(s.NextRun),
 		LastSucceededAt:     timeOrNull(s.LastSuccess),
 	}

@@ -9,7 +9,7 @@ import (
 
 func (r queryResolver) Quota(ctx context.Context) (*generated.Quota, error) {
 	caller := auth.From(ctx)
-	if anonymous, err := r.opts.Workspaces.Anonymous(caller.Address); caller.ID == "" && err == nil {
+	if anonymous, err := r.opts.Workspaces.Anonymous(caller.Address); caller.Unknown() && err == nil {
 		caller = anonymous
 	}
 	status, err := r.opts.Links.Quota(ctx, caller)

@@ -7,6 +7,7 @@ import (
 	"hopline/internal/abuse/blocklist"
 	"hopline/internal/abuse/recheck"
 	"hopline/internal/auth"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 )
 
@@ -25,7 +26,7 @@ func (r queryResolver) ProviderBudgets(ctx context.Context) ([]recheck.Budget, e
 }
 
 func (r mutationResolver) AddListEntry(ctx context.Context, kind generated.ListKind, entry string, note *string) (*generated.ListEntryPayload, error) {
-	added, err := r.lists.Add(ctx, auth.From(ctx), fromEnum[blocklist.Kind](kind), entry, orZero(note))
+	added, err := r.lists.Add(ctx, auth.From(ctx), fromEnum[blocklist.Kind](kind), entry, ptr.OrZero(note))
 	node, problems, err := outcome(ctx, added, err, listEntryNode)
 	return &generated.ListEntryPayload{Entry: node, UserErrors: problems}, err
 }
@@ -39,7 +40,7 @@ func (r mutationResolver) RemoveListSource(ctx context.Context, id string) (*gen
 }
 
 func listEntryNode(e blocklist.Entry) generated.ListEntry {
-	return generated.ListEntry{List: toEnum[generated.ListKind](e.Kind), Value: e.Value, Note: orNull(e.Note), CreatedAt: e.CreatedAt}
+	return generated.ListEntry{List: toEnum[generated.ListKind](e.Kind), Value: e.Value, Note: ptr.OrNil(e.Note), CreatedAt: e.CreatedAt}
 }
 
 func listSourceNode(s blocklist.Status) generated.ListSource {
@@ -49,7 +50,7 @@ func listSourceNode(s blocklist.Status) generated.ListSource {
 		Entries:   int64(s.Entries),
 		CheckedAt: timeOrNull(s.CheckedAt),
 		ChangedAt: timeOrNull(s.ChangedAt),
-		Error:     orNull(s.Error),
+		Error:     ptr.OrNil(s.Error),
 
 		SkippedLineCount: int64(s.Skipped.Count),
 		SkippedLines:     s.Skipped.First,

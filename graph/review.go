@@ -8,12 +8,13 @@ import (
 	"hopline/internal/abuse/spam"
 	"hopline/internal/auth"
 	"hopline/internal/link"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 )
 
 func (r mutationResolver) ReportLink(ctx context.Context, input generated.ReportLinkInput) (*generated.DonePayload, error) {
 	return done(ctx, r.opts.Moderation.Report(ctx, auth.From(ctx), moderation.ReportInput{
-		Link: input.Link, Category: moderation.Category(input.Category), Details: orZero(input.Details), Contact: orZero(input.Contact),
+		Link: input.Link, Category: moderation.Category(input.Category), Details: ptr.OrZero(input.Details), Contact: ptr.OrZero(input.Contact),
 	}), "input")
 }
 
@@ -22,7 +23,7 @@ func (r queryResolver) ReviewGroups(ctx context.Context, first int, after *strin
 }
 
 func (r queryResolver) ReviewQueue(ctx context.Context, first int, after, workspaceID, host *string) (*generated.ReviewCaseConnection, error) {
-	filter := moderation.Filter{Workspace: auth.WorkspaceID(orZero(workspaceID)), Host: orZero(host)}
+	filter := moderation.Filter{Workspace: auth.WorkspaceID(ptr.OrZero(workspaceID)), Host: ptr.OrZero(host)}
 	page, err := r.opts.Moderation.Queue(ctx, auth.From(ctx), filter, pageRequest(first, after))
 	return connect[generated.ReviewCaseConnection](page, after, caseNode), err
 }
@@ -54,7 +55,7 @@ func caseNode(c moderation.Case) generated.ReviewCase {
 		ShortURL:    c.ShortURL,
 		URL:         c.URL,
 		Host:        c.Host,
-		FormerURL:   orNull(c.FormerURL),
+		FormerURL:   ptr.OrNil(c.FormerURL),
 		Reports:     int64(c.Reports),
 		Signals:     sliceutil.Map(c.Signals, func(s spam.Signal) generated.SpamSignal { return generated.SpamSignal(s) }),
 		Score:       c.Score(),
@@ -65,8 +66,8 @@ func caseNode(c moderation.Case) generated.ReviewCase {
 func reportNode(r moderation.Report) generated.AbuseReport {
 	return generated.AbuseReport{
 		Category:  generated.AbuseCategory(r.Category),
-		Details:   orNull(r.Details),
-		Contact:   orNull(r.Contact),
+		Details:   ptr.OrNil(r.Details),
+		Contact:   ptr.OrNil(r.Contact),
 		URL:       r.URL,
 		CreatedAt: r.CreatedAt,
 	}

@@ -8,20 +8,21 @@ import (
 	"hopline/internal/auth/user"
 	"hopline/internal/auth/workspace"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/web/middleware"
 )
 
 func (r mutationResolver) SignUp(ctx context.Context, input generated.SignUpInput) (*generated.SessionPayload, error) {
 	return r.session(ctx, input.UseCookie, func() (user.Session, error) {
 		return r.opts.Workspaces.SignUp(ctx, auth.From(ctx), workspace.SignUpInput{
-			Email: input.Email, Name: orZero(input.Name), Password: input.Password, Invitation: orZero(input.Invitation),
+			Email: input.Email, Name: ptr.OrZero(input.Name), Password: input.Password, Invitation: ptr.OrZero(input.Invitation),
 		})
 	})
 }
 
 func (r mutationResolver) SignIn(ctx context.Context, input generated.SignInInput) (*generated.SessionPayload, error) {
 	return r.session(ctx, input.UseCookie, func() (user.Session, error) {
-		return r.opts.Users.SignIn(ctx, auth.From(ctx), input.Email, input.Password, orZero(input.Code))
+		return r.opts.Users.SignIn(ctx, auth.From(ctx), input.Email, input.Password, ptr.OrZero(input.Code))
 	})
 }
 
@@ -35,7 +36,7 @@ func (r mutationResolver) FinishSignIn(ctx context.Context, link, code *string, 
 		method = user.BySignOn
 	}
 	payload, err := r.session(ctx, useCookie || fromCookie, func() (user.Session, error) {
-		return r.opts.Users.FinishSignIn(ctx, auth.From(ctx), method, token, orZero(code))
+		return r.opts.Users.FinishSignIn(ctx, auth.From(ctx), method, token, ptr.OrZero(code))
 	})
 	if fromCookie && err == nil && payload.Session != nil {
 		r.cookies.clear(ctx, middleware.PendingCookie)
@@ -71,7 +72,7 @@ func (r queryResolver) Sessions(ctx context.Context, first int, after *string) (
 		agent := r.opts.Agents.Parse(s.UserAgent)
 		return generated.ActiveSession{
 			ID: s.ID, Current: s.ID == auth.From(ctx).Session, Method: toEnum[generated.SignInMethod](s.Method),
-			Browser: orNull(agent.Browser), OperatingSystem: orNull(agent.OS), CreatedAt: s.CreatedAt, LastUsedAt: s.LastUsedAt, ExpiresAt: s.ExpiresAt,
+			Browser: ptr.OrNil(agent.Browser), OperatingSystem: ptr.OrNil(agent.OS), CreatedAt: s.CreatedAt, LastUsedAt: s.LastUsedAt, ExpiresAt: s.ExpiresAt,
 		}
 	})
 }

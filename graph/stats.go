@@ -13,6 +13,7 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
 	"hopline/internal/link/tag"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 )
 
@@ -22,7 +23,7 @@ func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Ti
 	if err != nil {
 		return nil, err
 	}
-	if orZero(tag) != "" {
+	if ptr.OrZero(tag) != "" {
 		return statsNode(r.opts.Analytics.Tag(ctx, caller, *tag, query))
 	}
 	return statsNode(r.opts.Analytics.Workspace(ctx, caller, query))
@@ -34,7 +35,7 @@ func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, fro
 	if err != nil {
 		return nil, err
 	}
-	return r.ranking(r.opts.Analytics.TopLinks(ctx, caller, orZero(tag), query, first))
+	return r.ranking(r.opts.Analytics.TopLinks(ctx, caller, ptr.OrZero(tag), query, first))
 }
 
 func (r *resolver) ranking(top *stats.Top, err error) (*generated.TopLinks, error) {
@@ -50,15 +51,15 @@ func (r *resolver) ranking(top *stats.Top, err error) (*generated.TopLinks, erro
 }
 
 func (topLinkResolver) Conversions(_ context.Context, l *generated.TopLink, name *string) (int64, error) {
-	return l.Place.Conversions(orZero(name)), nil
+	return l.Place.Conversions(ptr.OrZero(name)), nil
 }
 
 func (topLinkResolver) ConversionRate(_ context.Context, l *generated.TopLink, name *string) (*float64, error) {
-	return l.Place.ConversionRate(orZero(name)), nil
+	return l.Place.ConversionRate(ptr.OrZero(name)), nil
 }
 
 func (topLinkResolver) Revenue(_ context.Context, l *generated.TopLink, name *string) ([]conversion.Money, error) {
-	return l.Place.Revenue(orZero(name)), nil
+	return l.Place.Revenue(ptr.OrZero(name)), nil
 }
 
 func (r tagResolver) Stats(ctx context.Context, t *tag.Tag, from, to *time.Time, timeZone string, filter *stats.Filter, earlier *generated.EarlierPeriod) (*model.Stats, error) {
@@ -72,7 +73,7 @@ func (r *resolver) acrossWorkspace(ctx context.Context, query stats.Query) (stat
 	}
 	workspace, err := r.currentWorkspace(ctx)
 	if err == nil {
-		query.DefaultFrom, err = r.opts.Analytics.Since(ctx, auth.From(ctx).Workspace, orZero(workspace).CreatedAt)
+		query.DefaultFrom, err = r.opts.Analytics.Since(ctx, auth.From(ctx).Workspace, ptr.OrZero(workspace).CreatedAt)
 	}
 	return query, err
 }
@@ -109,11 +110,11 @@ func (statsResolver) Breakdown(_ context.Context, s *model.Stats, dimension gene
 }
 
 func (statsResolver) AbTest(_ context.Context, s *model.Stats, conversion *string) (*abtest.Result, error) {
-	return new(s.ABTest(orZero(conversion))), nil
+	return new(s.ABTest(ptr.OrZero(conversion))), nil
 }
 
 func statsQuery(ctx context.Context, from, to *time.Time, timeZone string, filter *stats.Filter, earlier *generated.EarlierPeriod) stats.Query {
-	return stats.Query{From: orZero(from), To: orZero(to), TimeZone: timeZone, Earlier: stats.Earlier(orZero(earlier)), Filter: orZero(filter), Want: wanted(ctx)}
+	return stats.Query{From: ptr.OrZero(from), To: ptr.OrZero(to), TimeZone: timeZone, Earlier: stats.Earlier(ptr.OrZero(earlier)), Filter: ptr.OrZero(filter), Want: wanted(ctx)}
 }
 
 func statsNode(report *stats.Report, err error) (*model.Stats, error) {

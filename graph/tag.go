@@ -6,10 +6,11 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/link/tag"
+	"hopline/internal/platform/ptr"
 )
 
 func (r queryResolver) Tags(ctx context.Context, first int, after, prefix *string) (*generated.TagConnection, error) {
-	page, err := r.opts.Links.Tags(ctx, auth.From(ctx), orZero(prefix), pageRequest(first, after))
+	page, err := r.opts.Links.Tags(ctx, auth.From(ctx), ptr.OrZero(prefix), pageRequest(first, after))
 	return connect[generated.TagConnection](page, after, same), err
 }
 

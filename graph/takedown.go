@@ -8,6 +8,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ptr"
 )
 
 func (r queryResolver) InspectLink(ctx context.Context, id, shortURL *string) (*generated.InspectedLink, error) {
@@ -61,7 +62,7 @@ func (r mutationResolver) UndoTakedown(ctx context.Context, subject generated.Ta
 func takedownSubject(in generated.TakedownSubjectInput) moderation.Subject {
 	switch in {
 	case generated.TakedownSubjectInput{Host: in.Host}:
-		return moderation.Subject{Host: orZero(in.Host)}
+		return moderation.Subject{Host: ptr.OrZero(in.Host)}
 	case generated.TakedownSubjectInput{WorkspaceID: in.WorkspaceID}:
 		return moderation.Subject{Workspace: auth.WorkspaceID(*in.WorkspaceID)}
 	case generated.TakedownSubjectInput{LinkID: in.LinkID}:
@@ -72,7 +73,7 @@ func takedownSubject(in generated.TakedownSubjectInput) moderation.Subject {
 }
 
 func (r *resolver) takedownNode(t moderation.Takedown) generated.Takedown {
-	node := generated.Takedown{Host: orNull(t.Host), WorkspaceID: orNull(string(t.Workspace)), Reason: t.Reason, CreatedAt: t.CreatedAt}
+	node := generated.Takedown{Host: ptr.OrNil(t.Host), WorkspaceID: ptr.OrNil(string(t.Workspace)), Reason: t.Reason, CreatedAt: t.CreatedAt}
 	if t.Link != "" {
 		node.LinkID, node.ShortURL = new(t.Link.Public()), new(r.shortURLOf(t.Link))
 	}

@@ -7,6 +7,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/service"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 )
 
@@ -31,11 +32,11 @@ func trashedLinkNode(l service.Trashed) generated.TrashedLink {
 		Codes:     l.Codes,
 		ShortURL:  l.ShortURL,
 		URL:       l.URL,
-		Title:     orNull(l.Title),
+		Title:     ptr.OrNil(l.Title),
 		Tags:      l.Tags,
 		DeletedAt: l.DeletedAt,
-		ActorID:   orNull(l.DeletedBy.ID),
-		ActorName: orNull(l.DeletedBy.Name),
+		ActorID:   ptr.OrNil(l.DeletedBy.ID),
+		ActorName: ptr.OrNil(l.DeletedBy.Name),
 		ErasesAt:  l.ErasesAt,
 	}
 }

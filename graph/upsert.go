@@ -8,6 +8,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/link/service"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 )
 
@@ -40,5 +41,5 @@ func upsertInput(in map[string]any) service.UpsertInput {
 }
 
 func upsertOutcome(result service.UpsertResult) *generated.UpsertOutcome {
-	return orNull(generated.UpsertOutcome(result.Outcome))
+	return ptr.OrNil(generated.UpsertOutcome(result.Outcome))
 }

@@ -6,6 +6,7 @@ import (
 	"hopline/graph/generated"
 	"hopline/internal/auth"
 	"hopline/internal/auth/user"
+	"hopline/internal/platform/ptr"
 )
 
 func (r queryResolver) Viewer(ctx context.Context) (*generated.Viewer, error) {
@@ -38,7 +39,7 @@ func (r mutationResolver) RenameUser(ctx context.Context, name string) (*generat
 }
 
 func (r mutationResolver) ChangeEmail(ctx context.Context, email string, password *string) (*generated.ChangeEmailPayload, error) {
-	changed, err := r.opts.Users.ChangeEmail(ctx, auth.From(ctx), email, orZero(password))
+	changed, err := r.opts.Users.ChangeEmail(ctx, auth.From(ctx), email, ptr.OrZero(password))
 	node, problems, err := outcome(ctx, changed, err, userNode)
 	return &generated.ChangeEmailPayload{User: node, Mailed: node != nil && r.opts.Users.SendsMail(), UserErrors: problems}, err
 }

@@ -10,6 +10,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/integration/webhook"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 )
 
@@ -27,7 +28,7 @@ func (r queryResolver) Webhooks(ctx context.Context, first int, after *string) (
 
 func (r queryResolver) WebhookDeliveries(ctx context.Context, id string, status *generated.WebhookDeliveryStatus, first int, after *string) (*generated.WebhookDeliveryConnection, error) {
 	read := func(ctx context.Context, caller auth.Caller, page paging.Request) (paging.Page[*webhook.Delivery], error) {
-		return r.opts.Webhooks.Deliveries(ctx, caller, id, webhook.Status(orZero(status)), page)
+		return r.opts.Webhooks.Deliveries(ctx, caller, id, webhook.Status(ptr.OrZero(status)), page)
 	}
 	deliveries, err := list[generated.WebhookDeliveryConnection](ctx, first, after, read, deliveryNode)
 	return deliveries, unlessMissing(err)
@@ -35,10 +36,10 @@ func (r queryResolver) WebhookDeliveries(ctx context.Context, id string, status 
 
 func (r mutationResolver) CreateWebhook(ctx context.Context, in generated.CreateWebhookInput) (*generated.WebhookSecretPayload, error) {
 	made, secret, err := r.opts.Webhooks.Create(ctx, auth.From(ctx), webhook.Input{
-		URL: in.URL, Description: orZero(in.Description), Events: sliceutil.Map(in.Events, webhookEvent), Tag: in.Tag,
+		URL: in.URL, Description: ptr.OrZero(in.Description), Events: sliceutil.Map(in.Events, webhookEvent), Tag: in.Tag,
 	})
 	node, problems, err := outcome(ctx, made, err, r.webhookNode, "input")
-	return &generated.WebhookSecretPayload{Webhook: node, Secret: orNull(secret), UserErrors: problems}, err
+	return &generated.WebhookSecretPayload{Webhook: node, Secret: ptr.OrNil(secret), UserErrors: problems}, err
 }
 
 func (r mutationResolver) UpdateWebhook(ctx context.Context, id string, in generated.UpdateWebhookInput) (*generated.WebhookPayload, error) {
@@ -67,7 +68,7 @@ func (r mutationResolver) RotateWebhookSecret(ctx context.Context, id string, ov
 	overlap := time.Duration(min(max(overlapHours, -noOverflow), noOverflow)) * time.Hour
 	rotated, secret, err := r.opts.Webhooks.RotateSecret(ctx, auth.From(ctx), id, overlap)
 	node, problems, err := outcome(ctx, rotated, err, r.webhookNode)
-	return &generated.WebhookSecretPayload{Webhook: node, Secret: orNull(secret), UserErrors: problems}, err
+	return &generated.WebhookSecretPayload{Webhook: node, Secret: ptr.OrNil(secret), UserErrors: problems}, err
 }
 
 func (r mutationResolver) TestWebhook(ctx context.Context, id string) (*generated.WebhookDeliveryPayload, error) {
@@ -98,13 +99,13 @@ func (r *resolver) webhookNode(e *webhook.Endpoint) generated.Webhook {
 	node := generated.Webhook{
 		ID:             e.ID,
 		URL:            e.URL,
-		Description:    orNull(e.Description),
+		Description:    ptr.OrNil(e.Description),
 		Events:         sliceutil.Map(e.Events, eventName),
-		Tag:            orNull(e.Tag),
+		Tag:            ptr.OrNil(e.Tag),
 		Enabled:        e.Stopped() == "",
-		DisabledReason: orNull(generated.WebhookDisabledReason(e.Stopped())),
-		MakerID:        orNull(string(e.Maker.User)),
-		MakerName:      orNull(e.Maker.Name),
+		DisabledReason: ptr.OrNil(generated.WebhookDisabledReason(e.Stopped())),
+		MakerID:        ptr.OrNil(string(e.Maker.User)),
+		MakerName:      ptr.OrNil(e.Maker.Name),
 		FailingSince:   timeOrNull(e.FailingSince),
 		CreatedAt:      e.CreatedAt,
 		UpdatedAt:      e.UpdatedAt,
@@ -129,5 +130,5 @@ func deliveryNode(d *webhook.Delivery) generated.WebhookDelivery {
 }
 
 func attemptNode(a webhook.Attempt) generated.WebhookAttempt {
-	return generated.WebhookAttempt{At: a.At, DurationMs: int(a.Duration.Milliseconds()), StatusCode: orNull(a.StatusCode), Error: orNull(a.Error)}
+	return generated.WebhookAttempt{At: a.At, DurationMs: int(a.Duration.Milliseconds()), StatusCode: ptr.OrNil(a.StatusCode), Error: ptr.OrNil(a.Error)}
 }

@@ -7,6 +7,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/auth/workspace"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ptr"
 )
 
 func (r queryResolver) Memberships(ctx context.Context, first int, after *string) (*generated.MembershipConnection, error) {
@@ -60,7 +61,7 @@ func workspaceNode(w workspace.Workspace) generated.Workspace {
 	return generated.Workspace{
 		ID:                   string(w.ID),
 		Name:                 w.Name,
-		Plan:                 orNull(toEnum[generated.Plan](w.Plan)),
+		Plan:                 ptr.OrNil(toEnum[generated.Plan](w.Plan)),
 		LinksPerHour:         w.LinksPerHour,
 		Suspended:            w.Suspended,
 		CreatedAt:            w.CreatedAt,

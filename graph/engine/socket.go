@@ -169,7 +169,7 @@ func (s *socket) identify(payload json.RawMessage) (context.Context, error) {
 	if refused != nil {
 		return nil, refused.Cause
 	}
-	if auth.From(ctx).ID == "" {
+	if auth.From(ctx).Unknown() {
 		return nil, fault.New(fault.Unauthenticated, `Send {"Authorization": "Bearer <key>"} as the payload of connection_init.`)
 	}
 	return ctx, nil

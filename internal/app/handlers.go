@@ -18,11 +18,14 @@ import (
 	"hopline/internal/link/service"
 	"hopline/internal/platform/fault"
 	"hopline/internal/web/dashboard"
+	"hopline/internal/web/mcp"
 	"hopline/internal/web/middleware"
 	"hopline/internal/web/qr"
 	"hopline/internal/web/redirect"
 	"hopline/internal/web/rest"
+	"hopline/internal/web/shlink"
 	"hopline/internal/web/signon"
+	"hopline/internal/web/yourls"
 )
 
 // handlers holds the HTTP handlers that need MongoDB.
@@ -52,18 +55,10 @@ var starting = &handlers{
 	site:      func(string) *domain.Site { return nil },
 }
 
-// apiServices is what the APIs share. With one guard, a caller has one request rate across them.
-type apiServices struct {
-	core        *core
-	accounts    *accountServices
-	integration *integrationServices
-	guard       *middleware.Guard
-	links       *service.Service
-}
-
 func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseServices, integration *integrationServices, recorder *click.Recorder) (*handlers, error) {
 	client, links := s.trusted.Client, service.New(c.links)
 	bundles, reports := c.newBundles(accounts), c.newReports(accounts)
+	// With one guard, a caller has one request rate across the APIs.
 	guard := middleware.New(middleware.Options{
 		Authenticate:      accounts.workspaces.Authenticate,
 		Client:            client,
@@ -112,9 +107,7 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 	if err != nil {
 		return nil, err
 	}
-	api := &apiServices{core: c, accounts: accounts, integration: integration, guard: guard, links: links}
 	links.OnRetag, links.Follower = reports.Retag, integration.webhooks
-	shlinkAPI, yourlsAPI := s.newAdapters(api)
 	return &handlers{
 		dashboard:     pages,
 		subscriptions: subscriptions,
@@ -122,10 +115,17 @@ func (s *Server) newHandlers(c *core, accounts *accountServices, abuse *abuseSer
 		tlsAsk:        c.domains.Ask,
 		graphql:       graphql,
 		signOn:        signOn.Guarded(guard),
-		rest:          s.newREST(api),
-		shlink:        shlinkAPI,
-		yourls:        yourlsAPI,
-		mcp:           s.newMCP(api),
+		shlink:        shlink.New(shlink.Options{Base: s.base, Guard: guard, Links: links, Analytics: c.analytics, Domains: c.domains}),
+		yourls:        yourls.New(yourls.Options{Guard: guard, Links: links, Analytics: c.analytics}),
+		mcp:           mcp.New(mcp.Options{Guard: guard, Links: links, Analytics: c.analytics, Version: Version(), Now: c.Now}),
+		rest: rest.New(rest.Options{
+			BasePath: s.base.Path, Guard: guard, Links: links, Analytics: c.analytics, Conversions: c.conversions,
+			Imports: integration.imports, Exports: integration.exports, Webhooks: integration.webhooks, Now: c.Now,
+			Founded: func(ctx context.Context, caller auth.Caller) (time.Time, error) {
+				current, err := accounts.workspaces.Current(ctx, caller)
+				return current.CreatedAt, err
+			},
+		}),
 		visits: redirect.New(redirect.Options{
 			BasePath:     s.base.Path,
 			Links:        c.lookup,

@@ -153,13 +153,21 @@ var errUnauthenticated = fault.New(fault.Unauthenticated, "Sign in, or send an A
 // Has reports whether the caller has the scope.
 func (c Caller) Has(scope Scope) bool { return c.ID != "" && slices.Contains(c.Scopes, scope) }
 
-// Require returns an UNAUTHENTICATED or FORBIDDEN fault unless the caller has the scope.
-func (c Caller) Require(scope Scope) error {
+// Require returns an UNAUTHENTICATED or FORBIDDEN fault unless the caller has all the scopes.
+func (c Caller) Require(scopes ...Scope) error {
+	for _, scope := range scopes {
+		if !c.Has(scope) {
+			return c.lacks(scope)
+		}
+	}
+	return nil
+}
+
+// lacks says why the caller does not have the scope.
+func (c Caller) lacks(scope Scope) error {
 	switch {
-	case c.ID == "":
+	case c.Unknown():
 		return errUnauthenticated
-	case c.Has(scope):
-		return nil
 	case scope != Admin && c.Suspended:
 		return ErrSuspended
 	case scope != Admin && c.NeedsSecondFactor:

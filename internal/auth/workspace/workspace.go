@@ -64,7 +64,7 @@ type Membership struct {
 
 // Current returns the workspace in which the caller acts, or a NOT_FOUND fault if there is none.
 func (s *Service) Current(ctx context.Context, caller auth.Caller) (Workspace, error) {
-	if caller.ID == "" {
+	if caller.Unknown() {
 		return Workspace{}, caller.RequireUser()
 	}
 	return s.workspace(ctx, caller.Workspace)

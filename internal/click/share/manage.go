@@ -1,7 +1,6 @@
 package share
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -21,7 +20,6 @@ import (
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/paging"
-	"hopline/internal/platform/sliceutil"
 )
 
 const (
@@ -33,7 +31,7 @@ const (
 var toShare = []auth.Scope{auth.ChangeLinks, auth.ReadLinks, auth.ReadStats}
 
 func requireAll(caller auth.Caller, scopes ...auth.Scope) error {
-	return cmp.Or(sliceutil.Map(scopes, caller.Require)...)
+	return caller.Require(scopes...)
 }
 
 // Share makes a report. The password may be nil.

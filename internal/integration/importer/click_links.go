@@ -68,14 +68,15 @@ func (f *linkFinder) lookUp(ctx context.Context, clicks []formats.Click) error {
 			keys = append(keys, c.key)
 		}
 	}
-	stored, err := f.read(ctx, keys)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	behind := map[link.ID]*store.Document{}
+	err := store.EachBehind(ctx, f.links.Collection, keys, mongodb.Keys("link", "spelling", "workspace", "codes", "deleted"),
+		func(key link.ID, _ string, d *store.Document) { behind[key] = d })
 	for name, some := range candidates {
 		for _, c := range some {
-			d := stored[c.key]
-			if d != nil && d.PointsTo != "" {
-				d = stored[d.PointsTo]
-			}
-			if d == nil || !slices.Contains(d.AllCodes(), c.key.Code()) {
+			d := behind[c.key]
+			if d == nil {
 				continue
 			}
 			// A link that is deleted or another's ends the search too, or its clicks would go to a wrong one.
@@ -120,27 +121,7 @@ func codesIn(name clicked) []string {
 		if _, rest, nested := strings.Cut(codes[0], "/"); nested {
 			codes = append(codes, rest)
 		}
-		codes = append(codes, strings.ToLower(codes[0]))
+		codes = append(codes, shortcode.Fold(codes[0]))
 	}
 	return slices.DeleteFunc(slices.Compact(codes), func(code string) bool { return len(code) > 4*shortcode.MaxLength })
-}
-
-// read returns what is stored under the keys, and the links that any of those point to.
-func (f *linkFinder) read(ctx context.Context, keys []link.ID) (map[link.ID]*store.Document, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	stored := map[link.ID]*store.Document{}
-	for len(keys) > 0 {
-		var pointedTo []link.ID
-		err := store.EachByID(ctx, f.links.Collection, keys, mongodb.Keys("link", "workspace", "codes", "deleted"), func(d *store.Document) error {
-			if stored[d.ID] = d; d.PointsTo != "" && stored[d.PointsTo] == nil {
-				pointedTo = append(pointedTo, d.PointsTo)
-			}
-			return nil
-		})
-		if keys = pointedTo; err != nil {
-			return nil, err
-		}
-	}
-	return stored, nil
 }

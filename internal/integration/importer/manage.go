@@ -20,7 +20,7 @@ var errNotFound = fault.New(fault.NotFound, "The workspace has no import with th
 
 // authorise also requires the scope to read links, since an import's reports show which links the workspace has.
 func authorise(caller auth.Caller) error {
-	return cmp.Or(caller.Require(auth.CreateLinks), caller.Require(auth.ReadLinks))
+	return caller.Require(auth.CreateLinks, auth.ReadLinks)
 }
 
 // Get returns an import. Another workspace's is NOT_FOUND.

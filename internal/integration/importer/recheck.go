@@ -25,12 +25,3 @@ func (s *storedImport) scopes() []auth.Scope {
 		return []auth.Scope{auth.CreateLinks, auth.ReadLinks}
 	}
 }
-
-func (s *storedImport) requireScopes(caller auth.Caller) error {
-	for _, scope := range s.scopes() {
-		if err := caller.Require(scope); err != nil {
-			return err
-		}
-	}
-	return nil
-}

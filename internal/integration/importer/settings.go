@@ -16,7 +16,7 @@ import (
 // checkSettings refuses settings with which a whole run would fail. It also surveys a small file, so
 // that the caller gets the file's errors at once and not from the worker.
 func (svc *Service) checkSettings(ctx context.Context, caller auth.Caller, s *storedImport) error {
-	if err := s.requireScopes(caller); err != nil {
+	if err := caller.Require(s.scopes()...); err != nil {
 		return err
 	}
 	if _, err := imports.New(ctx, svc.opts.Links, caller, s.importOptions()); err != nil {

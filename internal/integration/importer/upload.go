@@ -97,7 +97,7 @@ func (svc *Service) take(ctx context.Context, caller auth.Caller, s *storedImpor
 		s.Key = make([]byte, 32)
 		rand.Read(s.Key)
 	}
-	if err := s.requireScopes(caller); err != nil {
+	if err := caller.Require(s.scopes()...); err != nil {
 		return err
 	}
 	if err := svc.receive(ctx, s, start.WithoutAddresses(io.MultiReader(bytes.NewReader(head), from))); err != nil {
@@ -111,7 +111,7 @@ func (svc *Service) take(ctx context.Context, caller auth.Caller, s *storedImpor
 	if s.Kind = cmp.Or(layout.Kind, Links); layout.HasAddresses() && !start.Addresses {
 		return formats.ErrAddresses
 	}
-	return s.requireScopes(caller)
+	return caller.Require(s.scopes()...)
 }
 
 func brokenOff(err error, size int64) error {

@@ -11,6 +11,7 @@ import (
 	"hopline/internal/click/conversion"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
+	"hopline/internal/platform/ptr"
 )
 
 // Partners parse these shapes, so they change by addition only. The names are those of the GraphQL API.
@@ -119,10 +120,10 @@ func linkDataOf(event link.Event) linkData {
 	l := event.Link
 	body := linkBody{
 		ID: l.ID.Public(), Revision: l.Revision, ShortURL: l.ShortURL, Domain: l.Domain, Code: l.Code, Codes: l.Codes,
-		URL: l.URL, Title: orNull(l.Title), Tags: append([]string{}, l.Tags...),
-		ExternalID: orNull(l.ExternalID), Metadata: l.Metadata,
+		URL: l.URL, Title: ptr.OrNil(l.Title), Tags: append([]string{}, l.Tags...),
+		ExternalID: ptr.OrNil(l.ExternalID), Metadata: l.Metadata,
 		Status: l.Status(event.At), Broken: l.Broken, Blocks: make([]blockBody, len(l.Blocks)),
-		StartsAt: orNull(l.StartsAt.UTC()), ExpiresAt: orNull(l.ExpiresAt.UTC()), MaxClicks: orNull(l.MaxClicks),
+		StartsAt: ptr.OrNil(l.StartsAt.UTC()), ExpiresAt: ptr.OrNil(l.ExpiresAt.UTC()), MaxClicks: ptr.OrNil(l.MaxClicks),
 		CreatedAt: l.CreatedAt.UTC(), UpdatedAt: l.UpdatedAt.UTC(),
 	}
 	for i, block := range l.Blocks {
@@ -137,7 +138,7 @@ func linkDataOf(event link.Event) linkData {
 func clickBodyOf(entry stats.Entry) clickBody {
 	return clickBody{
 		Cursor: entry.Cursor, At: entry.At.UTC(), Bot: entry.Bot,
-		LinkID: entry.Link.Public(), Code: entry.Code, ExternalID: orNull(entry.ExternalID), Metadata: entry.Metadata,
+		LinkID: entry.Link.Public(), Code: entry.Code, ExternalID: ptr.OrNil(entry.ExternalID), Metadata: entry.Metadata,
 		Labels: entry.Labels,
 	}
 }
@@ -146,19 +147,11 @@ func conversionDataOf(e conversion.Entry) conversionData {
 	return conversionData{
 		WorkspaceID: e.Workspace,
 		Conversion: conversionBody{
-			ID: e.ID, Name: e.Name, ExternalID: e.ExternalID, Amount: e.Amount(), Currency: orNull(e.Money.Currency), At: e.At.UTC(),
+			ID: e.ID, Name: e.Name, ExternalID: e.ExternalID, Amount: e.Amount(), Currency: ptr.OrNil(e.Money.Currency), At: e.At.UTC(),
 		},
 		Click: convertedClick{
-			At: e.ClickedAt.UTC(), LinkID: e.Link.Public(), ShortURL: e.Of.ShortURL, ExternalID: orNull(e.Of.ExternalID), Metadata: e.Of.Metadata,
+			At: e.ClickedAt.UTC(), LinkID: e.Link.Public(), ShortURL: e.Of.ShortURL, ExternalID: ptr.OrNil(e.Of.ExternalID), Metadata: e.Of.Metadata,
 			Labels: e.Labels,
 		},
 	}
-}
-
-func orNull[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
 }

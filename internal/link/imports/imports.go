@@ -75,10 +75,8 @@ func New(ctx context.Context, s *store.Store, caller auth.Caller, opts Options) 
 	if opts.Update {
 		scopes = append(scopes, auth.ChangeLinks)
 	}
-	for _, scope := range scopes {
-		if err := caller.Require(scope); err != nil {
-			return nil, err
-		}
+	if err := caller.Require(scopes...); err != nil {
+		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()

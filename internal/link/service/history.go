@@ -77,7 +77,7 @@ type RestoreOptions struct {
 // The edit is checked like any other, so a destination that has since been listed does not come back.
 func (s *Service) Restore(ctx context.Context, caller auth.Caller, id link.ID, revision int64, opts RestoreOptions) (*link.Link, error) {
 	// A refusal could quote the old version, which is the history's to show.
-	if err := cmp.Or(caller.Require(auth.ChangeLinks), caller.Require(auth.ReadLinks)); err != nil {
+	if err := caller.Require(auth.ChangeLinks, auth.ReadLinks); err != nil {
 		return nil, err
 	}
 	_, was, err := s.store.FindVersion(ctx, caller.Workspace, id, revision)

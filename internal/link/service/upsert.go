@@ -55,10 +55,8 @@ func (s *Service) Upsert(ctx context.Context, caller auth.Caller, input UpsertIn
 // A link that is made or changed costs what it would in a create or an edit, and any other costs nothing. The error
 // concerns the call as a whole. After a refusal nothing has changed, and after a failure the call can be sent again.
 func (s *Service) UpsertMany(ctx context.Context, caller auth.Caller, inputs []UpsertInput) ([]UpsertResult, error) {
-	for _, scope := range []auth.Scope{auth.CreateLinks, auth.ChangeLinks, auth.ReadLinks} {
-		if err := caller.Require(scope); err != nil {
-			return nil, err
-		}
+	if err := caller.Require(auth.CreateLinks, auth.ChangeLinks, auth.ReadLinks); err != nil {
+		return nil, err
 	}
 	if len(inputs) > link.MaxBulk {
 		return nil, link.OverLimit("inputs", "The call has %d links. Send at most %d at a time.", len(inputs), link.MaxBulk)

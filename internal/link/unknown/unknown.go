@@ -93,10 +93,8 @@ func (c *Codes) Note(on *domain.Site, code string) {
 // [auth.ReadStats], because a mistyped code gives the right one away. The default domain needs [auth.Admin] instead.
 func (c *Codes) List(ctx context.Context, caller auth.Caller, id domain.ID) ([]Code, error) {
 	if !caller.Has(auth.Admin) {
-		for _, scope := range []auth.Scope{auth.ReadLinks, auth.ReadStats} {
-			if err := caller.Require(scope); err != nil {
-				return nil, err
-			}
+		if err := caller.Require(auth.ReadLinks, auth.ReadStats); err != nil {
+			return nil, err
 		}
 	}
 	d, err := c.opts.Domains.Get(ctx, caller, id)

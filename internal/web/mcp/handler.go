@@ -9,10 +9,8 @@ package mcp
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 	"net/http"
-	"runtime/debug"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -76,7 +74,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // receive refuses a request that has no credential, and reads the body within the caller's share of memory.
 func receive(r *http.Request) *middleware.Refusal {
-	if auth.From(r.Context()).ID == "" {
+	if auth.From(r.Context()).Unknown() {
 		return middleware.Refuse(http.StatusUnauthorized, fault.Unauthenticated, "Send an API key as `Authorization: Bearer <key>`.")
 	}
 	if r.Method != http.MethodPost {
@@ -107,13 +105,13 @@ func refuse(w http.ResponseWriter, _ *http.Request, refusal *middleware.Refusal)
 
 // recovering turns a panic outside a tool into an error. The SDK handles a message in a goroutine of its own, where one would end the process.
 func recovering(next sdk.MethodHandler) sdk.MethodHandler {
-	return func(ctx context.Context, method string, request sdk.Request) (_ sdk.Result, err error) {
-		defer func() {
-			if value := recover(); value != nil {
-				cause := middleware.PublicError(ctx, fmt.Errorf("panic: %v\n%s", value, debug.Stack()))
-				err = &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: cause.Message}
-			}
-		}()
-		return next(ctx, method, request)
+	return func(ctx context.Context, method string, request sdk.Request) (result sdk.Result, err error) {
+		if panicked := middleware.Safely(func() error {
+			result, err = next(ctx, method, request)
+			return nil
+		}); panicked != nil {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: middleware.PublicError(ctx, panicked).Message}
+		}
+		return result, err
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/link/routing"
 	"hopline/internal/link/service"
+	"hopline/internal/platform/ptr"
 )
 
 // settings are the arguments that a create and an edit have in common.
@@ -22,7 +23,7 @@ type settings struct {
 
 // edit returns the edit that gives these settings, the URL and the alias, each unless it is empty.
 func (s settings) edit(url, alias string) (edit link.Edit, err error) {
-	edit.URL, edit.Title, edit.Alias = url, s.Title, link.UnlessNil(orNil(alias))
+	edit.URL, edit.Title, edit.Alias = url, s.Title, link.UnlessNil(ptr.OrNil(alias))
 	if s.MaxClicks != nil {
 		edit.Give("maxClicks", *s.MaxClicks)
 	}
@@ -41,13 +42,6 @@ func parseTime(field, text string) (time.Time, error) {
 	return t.UTC(), nil
 }
 
-func orNil(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
-}
-
 type createInput struct {
 	URL    string   `json:"url"              jsonschema:"The destination."`
 	Alias  string   `json:"alias,omitempty"  jsonschema:"The code to use, such as spring-sale. Without it, one is generated."`
@@ -63,7 +57,7 @@ func (e *endpoint) createLink(ctx context.Context, caller auth.Caller, in create
 		return shownLink{}, err
 	}
 	input := edit.AsInput()
-	input.Domain, input.Tags, input.UTM = orNil(in.Domain), in.Tags, in.UTM
+	input.Domain, input.Tags, input.UTM = ptr.OrNil(in.Domain), in.Tags, in.UTM
 	result, err := e.Links.Create(ctx, caller, input, "")
 	if err != nil {
 		return shownLink{}, err

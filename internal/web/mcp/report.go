@@ -8,7 +8,6 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/click/conversion"
 	"hopline/internal/click/stats"
-	"hopline/internal/link/search"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/sliceutil"
 )
@@ -106,8 +105,8 @@ func (e *endpoint) count(ctx context.Context, caller auth.Caller, in reportInput
 
 // checkTag refuses a tag that no link has, since a misspelt one would pass for a campaign without clicks.
 func (e *endpoint) checkTag(ctx context.Context, caller auth.Caller, tag string) error {
-	page, err := e.Links.List(ctx, caller, search.Query{First: 1, Filter: search.Filter{Tag: tag}})
-	if err == nil && len(page.Items) == 0 {
+	used, err := e.Links.TagInUse(ctx, caller, auth.ReadLinks, tag)
+	if err == nil && !used {
 		return fault.New(fault.NotFound, "No link has the tag %.64q. Check its spelling and capitals, or search for it with find_links.", tag).On("tag")
 	}
 	return err

@@ -8,7 +8,6 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/sliceutil"
-	"hopline/internal/platform/telemetry/span"
 	"hopline/internal/web/middleware"
 )
 
@@ -56,9 +55,7 @@ func define[In, Out any](name, title string, does effect, work admission.Work, r
 				ReadOnlyHint: does == reads, DestructiveHint: new(does == changes), IdempotentHint: does != adds, OpenWorldHint: new(false),
 			},
 		}, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out Out, _ error) {
-			step := span.Of(ctx)
-			step.Rename("tools/call " + name)
-			step.Set("hopline.request.id", middleware.RequestID(ctx))
+			middleware.NameCall(ctx, "tools/call "+name)
 			if err := middleware.Call(ctx, work, func(ctx context.Context) (err error) {
 				out, err = run(e, ctx, auth.From(ctx), in)
 				return err

@@ -112,7 +112,7 @@ func (g *Guard) wrap(next http.Handler, refuse func(http.ResponseWriter, *http.R
 		caller, refusal := g.admit(r)
 		r = r.WithContext(auth.With(r.Context(), caller))
 		size := 0
-		if refusal == nil && (!upload || caller.ID == "") {
+		if refusal == nil && (!upload || caller.Unknown()) {
 			size, refusal = int(max(r.ContentLength, 0)), limitBody(r, caller)
 		}
 		ctx, end := r.Context(), func() {}
@@ -159,7 +159,7 @@ func (g *Guard) count(ctx context.Context, caller auth.Caller) error {
 	switch {
 	case g.requests.Limit == 0, caller.Has(auth.Admin) && caller.User == "":
 		return nil
-	case caller.ID == "":
+	case caller.Unknown():
 		counter = g.requests.ForAddress(caller.Address)
 	}
 	_, err := g.opts.Limiter.Take(ctx, 1, counter)

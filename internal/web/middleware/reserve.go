@@ -20,7 +20,7 @@ const (
 // end. Until then, the connection of an authenticated caller is not closed to make room for others.
 func (g *Guard) Reserve(ctx context.Context, bodySize int) (_ context.Context, end func(), _ *Refusal) {
 	ctx, free, refused := g.reserveMemory(ctx, bodySize)
-	if refused != nil || auth.From(ctx).ID == "" {
+	if refused != nil || auth.From(ctx).Unknown() {
 		return ctx, free, refused
 	}
 	unprotect, err := admission.Protect(ctx)

@@ -31,7 +31,7 @@ func (g *Guard) Admit(r *http.Request) (context.Context, *Refusal) {
 func (g *Guard) Watch(r *http.Request) (context.Context, context.CancelCauseFunc) {
 	ctx, end := context.WithCancelCause(r.Context())
 	caller := auth.From(ctx)
-	if caller.ID == "" {
+	if caller.Unknown() {
 		return ctx, end
 	}
 	key := watchKey{

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hopline/internal/click/conversion"
+	"hopline/internal/platform/ptr"
 )
 
 func (a *api) recordConversion(r *request) (reply, error) {
@@ -30,7 +31,7 @@ func (a *api) recordConversion(r *request) (reply, error) {
 		Currency   *string   `json:"currency"`
 		At         time.Time `json:"at"`
 		ClickedAt  time.Time `json:"clicked_at"`
-	}{c.ID, c.Name, c.ExternalID, c.Amount(), orNull(c.Money.Currency), c.At.UTC(), c.ClickedAt.UTC()})
+	}{c.ID, c.Name, c.ExternalID, c.Amount(), ptr.OrNil(c.Money.Currency), c.At.UTC(), c.ClickedAt.UTC()})
 	if created {
 		answer.status = http.StatusCreated
 	}

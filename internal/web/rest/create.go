@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hopline/internal/link"
+	"hopline/internal/platform/ptr"
 )
 
 const idempotencyHeader = "Idempotency-Key"
@@ -21,7 +22,7 @@ func (a *api) shorten(r *request) (reply, error) {
 			ShortURL  string     `json:"short_url"`
 			ShortCode string     `json:"short_code"`
 			ExpiresAt *time.Time `json:"expires_at"`
-		}{l.ShortURL, l.Code, orNull(l.ExpiresAt.UTC())}
+		}{l.ShortURL, l.Code, ptr.OrNil(l.ExpiresAt.UTC())}
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 )
 
@@ -32,9 +33,9 @@ type attemptBody struct {
 func showDelivery(d *webhook.Delivery) deliveryBody {
 	return deliveryBody{
 		ID: d.ID, WebhookID: d.Endpoint, Event: d.Event, Payload: link.JSON(d.Payload), Status: lower(d.Status),
-		NextAttemptAt: orNull(d.DueAt.UTC()), CreatedAt: d.CreatedAt.UTC(),
+		NextAttemptAt: ptr.OrNil(d.DueAt.UTC()), CreatedAt: d.CreatedAt.UTC(),
 		Attempts: sliceutil.Map(d.Attempts, func(a webhook.Attempt) attemptBody {
-			return attemptBody{a.At.UTC(), a.Duration.Milliseconds(), orNull(a.StatusCode), orNull(a.Error)}
+			return attemptBody{a.At.UTC(), a.Duration.Milliseconds(), ptr.OrNil(a.StatusCode), ptr.OrNil(a.Error)}
 		}),
 	}
 }

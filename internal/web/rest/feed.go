@@ -8,6 +8,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 	"hopline/internal/web/middleware"
 )
@@ -51,7 +52,7 @@ type feedBody struct {
 
 func (f feedBody) writeTo(w io.Writer) {
 	writeData(w, sliceutil.Map(f.Entries, func(e stats.Entry) clickBody {
-		return clickBody{e.Cursor, e.At.UTC(), e.Bot, e.Code, orNull(e.ExternalID), e.MetadataFor(f.caller), labelsBody(e.Labels)}
+		return clickBody{e.Cursor, e.At.UTC(), e.Bot, e.Code, ptr.OrNil(e.ExternalID), e.MetadataFor(f.caller), labelsBody(e.Labels)}
 	}))
 	_, _ = fmt.Fprintf(w, `,"next_cursor":%s,"has_more":%t,"latest_cursor":%s}`+"\n", middleware.JSON(f.EndCursor), f.HasNext, middleware.JSON(f.LatestCursor))
 }

@@ -11,10 +11,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -26,7 +24,6 @@ import (
 	"hopline/internal/integration/webhook"
 	"hopline/internal/link/service"
 	"hopline/internal/platform/fault"
-	"hopline/internal/platform/telemetry/span"
 	"hopline/internal/web/middleware"
 )
 
@@ -101,9 +98,7 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			"There is no such route; %s lists them. Write a slash inside a code as %%2F.", a.BasePath+prefix+specPath))
 		return
 	}
-	step := span.Of(r.Context())
-	step.Rename(route.method + " " + prefix + route.path)
-	step.Set("hopline.request.id", middleware.RequestID(r.Context()))
+	middleware.NameCall(r.Context(), route.method+" "+prefix+route.path)
 	call, refusal := receive(r, route, code)
 	if refusal != nil {
 		refuse(w, r, refusal)
@@ -132,7 +127,7 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // is checked. Scopes are checked later, by the service.
 func receive(r *http.Request, route *route, code string) (*request, *middleware.Refusal) {
 	call := &request{Request: r, route: route, caller: auth.From(r.Context()), code: code}
-	if call.caller.ID == "" && route.path != specPath {
+	if call.caller.Unknown() && route.path != specPath {
 		return nil, middleware.Refuse(http.StatusUnauthorized, fault.Unauthenticated, "Send an API key as `Authorization: Bearer <key>`.")
 	}
 	var refusal *middleware.Refusal
@@ -165,7 +160,7 @@ func (a *api) run(r *request) (answer reply, err error) {
 		return err
 	}
 	if r.route.takesFile() {
-		err = safely(serve)
+		err = middleware.Safely(serve)
 		return answer, err
 	}
 	unbounded := r.Request
@@ -175,16 +170,6 @@ func (a *api) run(r *request) (answer reply, err error) {
 		return serve()
 	})
 	return answer, err
-}
-
-// safely turns a panic into an error.
-func safely(do func() error) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("panic: %v\n%s", value, debug.Stack())
-		}
-	}()
-	return do()
 }
 
 // decode reads the body's fields with read, and refuses any that it leaves.

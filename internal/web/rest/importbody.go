@@ -8,6 +8,7 @@ import (
 
 	"hopline/internal/integration/importer"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ptr"
 )
 
 type importBody struct {
@@ -93,7 +94,7 @@ func showImport(i *importer.Import) importBody {
 	return importBody{
 		ID: i.ID, Kind: lower(i.Kind), FileName: i.FileName, Size: i.Size, Status: lower(i.Status),
 		Preview: previewBody{
-			Source: orNull(lower(i.Preview.Source)), Columns: append([]string{}, i.Preview.Columns...),
+			Source: ptr.OrNil(lower(i.Preview.Source)), Columns: append([]string{}, i.Preview.Columns...),
 			Mapping: showMapping(i.Preview.Mapping), Rows: rows, Encodings: readings,
 		},
 		Settings: settingsBody{
@@ -102,8 +103,8 @@ func showImport(i *importer.Import) importBody {
 			DateOrder: lower(i.Settings.DateOrder), TimeZone: i.Settings.TimeZone, Encoding: i.Settings.Encoding, Tags: i.Settings.Tags,
 		},
 		TotalRows: i.TotalRows, Progress: i.Progress(), Counts: countsBody(i.Counts), Remarks: append([]string{}, i.Remarks...),
-		Failure: orNull(i.Failure), FailureFields: failureFields, WaitingUntil: orNull(i.WaitingUntil.UTC()),
-		CreatedAt: i.CreatedAt.UTC(), StartedAt: orNull(i.StartedAt.UTC()), FinishedAt: orNull(i.FinishedAt.UTC()),
+		Failure: ptr.OrNil(i.Failure), FailureFields: failureFields, WaitingUntil: ptr.OrNil(i.WaitingUntil.UTC()),
+		CreatedAt: i.CreatedAt.UTC(), StartedAt: ptr.OrNil(i.StartedAt.UTC()), FinishedAt: ptr.OrNil(i.FinishedAt.UTC()),
 		ExpiresAt: i.ExpiresAt.UTC(),
 	}
 }
@@ -117,7 +118,7 @@ func showMapping(mapping []importer.Assignment) []assignmentBody {
 }
 
 func showRowProblem(p importer.Problem) rowProblemBody {
-	return rowProblemBody{p.Line, lower(p.Outcome), orNull(p.Code), orNull(snakeCase(p.Field)), p.Message}
+	return rowProblemBody{p.Line, lower(p.Outcome), ptr.OrNil(p.Code), ptr.OrNil(snakeCase(p.Field)), p.Message}
 }
 
 func lower[T ~string](value T) string { return strings.ToLower(string(value)) }

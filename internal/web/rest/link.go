@@ -10,6 +10,7 @@ import (
 	"hopline/internal/link/search"
 	"hopline/internal/link/service"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/ptr"
 )
 
 const usualPage = 25
@@ -57,30 +58,30 @@ func (a *api) show(l *link.Link) *linkBody {
 		Domain:       l.Domain,
 		ShortURL:     l.ShortURL,
 		LongURL:      l.URL,
-		Title:        orNull(l.Title),
+		Title:        ptr.OrNil(l.Title),
 		Tags:         l.Tags,
-		ExternalID:   orNull(l.ExternalID),
+		ExternalID:   ptr.OrNil(l.ExternalID),
 		Metadata:     l.Metadata,
 		Status:       strings.ToLower(string(l.Status(a.Now()))),
 		Disabled:     l.Disabled,
 		RedirectType: l.Redirect,
-		StartsAt:     orNull(l.StartsAt.UTC()),
-		ExpiresAt:    orNull(l.ExpiresAt.UTC()),
-		MaxClicks:    orNull(l.MaxClicks),
+		StartsAt:     ptr.OrNil(l.StartsAt.UTC()),
+		ExpiresAt:    ptr.OrNil(l.ExpiresAt.UTC()),
+		MaxClicks:    ptr.OrNil(l.MaxClicks),
 		SpentClicks:  l.Spent,
 		Revision:     l.Revision,
 		CreatedAt:    l.CreatedAt.UTC(),
-		CreatedBy:    orNull(l.CreatedBy.Name),
+		CreatedBy:    ptr.OrNil(l.CreatedBy.Name),
 		UpdatedAt:    l.UpdatedAt.UTC(),
 
-		FallbackURL:        orNull(l.FallbackURL),
+		FallbackURL:        ptr.OrNil(l.FallbackURL),
 		FallbackWhenBroken: l.FallbackWhenBroken,
 		Broken:             l.Broken,
 		Blocks:             []blockBody{},
 		extrasBody:         showExtras(l),
 	}
 	for _, b := range l.Blocks {
-		body.Blocks = append(body.Blocks, blockBody{strings.ToLower(string(b.Source)), b.Reason, orNull(b.Until.UTC())})
+		body.Blocks = append(body.Blocks, blockBody{strings.ToLower(string(b.Source)), b.Reason, ptr.OrNil(b.Until.UTC())})
 	}
 	return body
 }
@@ -237,12 +238,4 @@ func (a *api) deleteLink(r *request) (reply, error) {
 		return reply{}, err
 	}
 	return reply{status: http.StatusNoContent}, a.Links.Delete(r.Context(), r.caller, found.ID, revision)
-}
-
-// orNull writes a field whose zero value means that it is not set.
-func orNull[T comparable](value T) *T {
-	if value == *new(T) {
-		return nil
-	}
-	return &value
 }

@@ -5,6 +5,7 @@ import (
 
 	"hopline/internal/link"
 	"hopline/internal/link/routing"
+	"hopline/internal/platform/ptr"
 )
 
 // extrasBody is the part of a link that a plain one leaves empty.
@@ -66,13 +67,13 @@ func showExtras(l *link.Link) extrasBody {
 	body := extrasBody{
 		Rules:            []ruleBody{},
 		Variants:         []variantBody{},
-		DeepLinks:        orNull(deepLinksBody(l.DeepLinks)),
-		UTM:              orNull(utmBody(l.UTM)),
+		DeepLinks:        ptr.OrNil(deepLinksBody(l.DeepLinks)),
+		UTM:              ptr.OrNil(utmBody(l.UTM)),
 		ForwardQuery:     l.ForwardQuery,
 		ForwardPath:      l.ForwardPath,
 		TrackConversions: l.TrackConversions,
 		HasPassword:      l.Protected(),
-		Card:             orNull(cardBody(l.Card)),
+		Card:             ptr.OrNil(cardBody(l.Card)),
 		HasSecretCode:    l.SecretCode,
 		FetchingTitle:    l.FetchingTitle,
 	}

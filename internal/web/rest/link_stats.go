@@ -8,6 +8,7 @@ import (
 	"hopline/internal/click/abtest"
 	"hopline/internal/click/conversion"
 	"hopline/internal/click/stats"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 )
 
@@ -132,7 +133,7 @@ func (s statsRequest) show(report *stats.Report) (*statsBody, error) {
 	}
 	if s.abTest {
 		test := report.ABTest(s.conversion)
-		body.ABTest = &abTestBody{orNull(test.Winner), test.Verdict, sliceutil.Map(test.Variants, func(v abtest.Variant) armBody {
+		body.ABTest = &abTestBody{ptr.OrNil(test.Winner), test.Verdict, sliceutil.Map(test.Variants, func(v abtest.Variant) armBody {
 			return armBody{v.ID, v.Clicks, v.Converted, v.Rate(), v.Low(), v.High()}
 		})}
 	}

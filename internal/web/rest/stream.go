@@ -41,7 +41,7 @@ type download struct {
 func (d *download) send(w http.ResponseWriter, r *request) {
 	out := &downloadWriter{download: d, w: w, deadlines: deadlines{http.NewResponseController(w)}, headOnly: r.Method == http.MethodHead}
 	out.clearWrite()
-	err := safely(func() error {
+	err := middleware.Safely(func() error {
 		if err := admission.UseMemory(r.Context(), downloadBytes); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 
 	"hopline/internal/link/tag"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/ptr"
 )
 
 type tagBody struct {
@@ -65,5 +66,5 @@ func (a *api) runningTagChange(r *request) (reply, error) {
 }
 
 func showTagChange(c tag.Change) tagChangeBody {
-	return tagChangeBody{c.From, orNull(c.To), c.Changed, c.Done}
+	return tagChangeBody{c.From, ptr.OrNil(c.To), c.Changed, c.Done}
 }

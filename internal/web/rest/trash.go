@@ -8,6 +8,7 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/link/service"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/ptr"
 )
 
 type trashedBody struct {
@@ -30,10 +31,10 @@ func showTrashed(l service.Trashed) trashedBody {
 		Domain:    l.Domain,
 		ShortURL:  l.ShortURL,
 		LongURL:   l.URL,
-		Title:     orNull(l.Title),
+		Title:     ptr.OrNil(l.Title),
 		Tags:      append([]string{}, l.Tags...),
 		DeletedAt: l.DeletedAt.UTC(),
-		DeletedBy: orNull(l.DeletedBy.Name),
+		DeletedBy: ptr.OrNil(l.DeletedBy.Name),
 		ErasesAt:  l.ErasesAt.UTC(),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/integration/webhook"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/ptr"
 )
 
 const usualOverlapHours = 24
@@ -31,9 +32,9 @@ type webhookBody struct {
 
 func (a *api) showWebhook(e *webhook.Endpoint) webhookBody {
 	body := webhookBody{
-		ID: e.ID, URL: e.URL, Description: orNull(e.Description), Events: e.Events, Tag: orNull(e.Tag),
-		Enabled: e.Stopped() == "", DisabledReason: orNull(lower(e.Stopped())), MakerID: orNull(e.Maker.User), MakerName: orNull(e.Maker.Name),
-		FailingSince: orNull(e.FailingSince.UTC()), CreatedAt: e.CreatedAt.UTC(), UpdatedAt: e.UpdatedAt.UTC(),
+		ID: e.ID, URL: e.URL, Description: ptr.OrNil(e.Description), Events: e.Events, Tag: ptr.OrNil(e.Tag),
+		Enabled: e.Stopped() == "", DisabledReason: ptr.OrNil(lower(e.Stopped())), MakerID: ptr.OrNil(e.Maker.User), MakerName: ptr.OrNil(e.Maker.Name),
+		FailingSince: ptr.OrNil(e.FailingSince.UTC()), CreatedAt: e.CreatedAt.UTC(), UpdatedAt: e.UpdatedAt.UTC(),
 	}
 	if e.PausedUntil.After(a.Now()) {
 		body.PausedUntil = new(e.PausedUntil.UTC())

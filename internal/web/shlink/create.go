@@ -7,6 +7,7 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ptr"
 )
 
 func (a *api) createLink(r *request) (any, error) {
@@ -17,14 +18,14 @@ func (a *api) createLink(r *request) (any, error) {
 			URL: in.required("longUrl"), Title: in.text("title"), Tags: in.texts("tags"),
 			StartsAt: in.time("validSince"), ExpiresAt: in.time("validUntil"), MaxClicks: in.number("maxVisits", 1, 0),
 		},
-		Domain: orNull(a.host(in.text("domain"))), ReuseExisting: in.flag("findIfExists", false),
+		Domain: ptr.OrNil(a.host(in.text("domain"))), ReuseExisting: in.flag("findIfExists", false),
 	}
 	input.ForwardQuery = in.flag("forwardQuery", true)
 	in.flag("crawlable", false) // False is the default of most clients. The answer says that the link is crawlable.
 	if prefix, slug := in.text("pathPrefix"), in.text("customSlug"); slug != "" {
 		input.Alias = new(prefix + slug)
 	} else {
-		input.Prefix = orNull(strings.TrimSuffix(prefix, "/"))
+		input.Prefix = ptr.OrNil(strings.TrimSuffix(prefix, "/"))
 	}
 	if in.text("shortCodeLength") != "" && input.Alias == nil {
 		in.refuse("shortCodeLength", "Hopline chooses the length of a code. Leave the length empty, or give a custom slug.")

@@ -7,11 +7,12 @@ import (
 	"hopline/internal/auth"
 	"hopline/internal/link/domain"
 	"hopline/internal/platform/paging"
+	"hopline/internal/platform/ptr"
 )
 
 // showRedirects gives Hopline's one redirect for all unknown paths as that of invalid short URLs.
 func showRedirects(s domain.Settings) object {
-	return object{"baseUrlRedirect": orNull(s.RootURL), "regular404Redirect": nil, "invalidShortUrlRedirect": orNull(s.NotFoundURL)}
+	return object{"baseUrlRedirect": ptr.OrNil(s.RootURL), "regular404Redirect": nil, "invalidShortUrlRedirect": ptr.OrNil(s.NotFoundURL)}
 }
 
 func (a *api) listDomains(r *request) (any, error) {

@@ -17,7 +17,6 @@ import (
 	"hopline/internal/link/domain"
 	"hopline/internal/link/service"
 	"hopline/internal/platform/fault"
-	"hopline/internal/platform/telemetry/span"
 	"hopline/internal/web/middleware"
 )
 
@@ -83,9 +82,7 @@ func Elsewhere(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (a *api) serve(w http.ResponseWriter, r *http.Request, route *route, name, query string) {
-	step := span.Of(r.Context())
-	step.Rename(route.String())
-	step.Set("hopline.request.id", middleware.RequestID(r.Context()))
+	middleware.NameCall(r.Context(), route.String())
 	call := &request{caller: auth.From(r.Context()), name: name}
 	if call.caller.Unknown() && route.path != healthPath {
 		newProblem(http.StatusUnauthorized, "missing-authentication", "Send an API key in the header X-Api-Key.").write(w)

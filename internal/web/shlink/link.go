@@ -12,6 +12,7 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
 	"hopline/internal/link/search"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 )
 
@@ -43,13 +44,6 @@ type limits struct {
 	MaxVisits  *int    `json:"maxVisits"`
 }
 
-func orNull[T comparable](value T) *T {
-	if value == *new(T) {
-		return nil
-	}
-	return &value
-}
-
 func showTime(t time.Time) *string {
 	if t.IsZero() {
 		return nil
@@ -60,8 +54,8 @@ func showTime(t time.Time) *string {
 func showLink(l *link.Link) shortURL {
 	return shortURL{
 		ShortCode: l.Code, ShortURL: l.ShortURL, LongURL: l.URL, DateCreated: showTime(l.CreatedAt), Tags: l.Tags,
-		Meta:   limits{showTime(l.StartsAt), showTime(l.ExpiresAt), orNull(l.MaxClicks)},
-		Domain: orNull(l.ID.Host()), Title: orNull(l.Title), Crawlable: true, ForwardQuery: l.ForwardQuery, HasRedirectRules: len(l.Rules) > 0,
+		Meta:   limits{showTime(l.StartsAt), showTime(l.ExpiresAt), ptr.OrNil(l.MaxClicks)},
+		Domain: ptr.OrNil(l.ID.Host()), Title: ptr.OrNil(l.Title), Crawlable: true, ForwardQuery: l.ForwardQuery, HasRedirectRules: len(l.Rules) > 0,
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"hopline/internal/click"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
+	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
 	"hopline/internal/visitor"
 )
@@ -54,7 +55,7 @@ var countryNames = display.English.Regions()
 func showVisit(c stats.Listed) visit {
 	country := c.Traits[click.Country]
 	v := visit{
-		Date: showTime(c.At), PotentialBot: c.Bot, VisitedURL: orNull(c.ShortURL),
+		Date: showTime(c.At), PotentialBot: c.Bot, VisitedURL: ptr.OrNil(c.ShortURL),
 		Location: location{CountryCode: country, CityName: strings.TrimSuffix(c.Traits[click.City], ", "+country), IsEmpty: country == ""},
 	}
 	if region, err := language.ParseRegion(country); err == nil {

@@ -18,7 +18,6 @@ import (
 	"hopline/internal/platform/admission"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/sliceutil"
-	"hopline/internal/platform/telemetry/span"
 	"hopline/internal/web/middleware"
 )
 
@@ -119,9 +118,7 @@ func (a *api) serve(r *http.Request, parameters url.Values) (answer reply, err e
 		names := sliceutil.Map(actions, func(one action) string { return one.name })
 		return reply{}, fault.New(fault.BadRequest, "The action must be one of %s.", strings.Join(names, ", "))
 	}
-	step := span.Of(r.Context())
-	step.Rename(r.Method + " /" + file + " " + actions[i].name)
-	step.Set("hopline.request.id", middleware.RequestID(r.Context()))
+	middleware.NameCall(r.Context(), r.Method+" /"+file+" "+actions[i].name)
 	err = middleware.Call(r.Context(), actions[i].work, func(ctx context.Context) (err error) {
 		call.ctx = ctx
 		answer, err = actions[i].serve(a, call)
