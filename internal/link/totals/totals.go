@@ -73,8 +73,14 @@ func (t *Totals) NoteOneClick(ctx context.Context, ids []link.ID) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	_, err := t.Collection.UpdateMany(ctx, bson.M{"_id": bson.M{"$in": ids}, "state": store.Exists, "clicked": false},
-		bson.A{bson.M{"$set": bson.M{"clicked": store.ClickedOnce}}, store.TotalClicks}, options.UpdateMany().SetHint(store.ByID))
+	// Only a link with an imported total needs the pipeline, which takes MongoDB an eighth longer.
+	unclicked := bson.M{"_id": bson.M{"$in": ids}, "state": store.Exists, "clicked": false, "importedClicks": nil}
+	note, byID := bson.M{"$set": bson.M{"clicked": store.ClickedOnce}}, options.UpdateMany().SetHint(store.ByID)
+	plain, err := t.Collection.UpdateMany(ctx, unclicked, note, byID)
+	if err == nil && plain.MatchedCount < int64(len(ids)) {
+		delete(unclicked, "importedClicks")
+		_, err = t.Collection.UpdateMany(ctx, unclicked, bson.A{note, store.TotalClicks}, byID)
+	}
 	return fault.Wrap(err, "note that links were clicked")
 }
 
