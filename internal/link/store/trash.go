@@ -14,13 +14,15 @@ import (
 
 const actionErased audit.Action = "link.erased"
 
-// Erase reduces the link to a tombstone, which keeps its codes taken: a printed QR code must never
-// lead to somebody else's page. The audit log gets the details, unless they are nil.
+// Erase reduces the link to a tombstone, which keeps its codes taken, and any paths that it forwarded: a printed QR code
+// must never lead to somebody else's page. The audit log gets the details, unless they are nil.
 func (d *Document) Erase(details map[string]string, now time.Time) {
+	forwards := d.Settings.ForwardPath
 	*d = Document{
 		ID: d.ID, Workspace: d.Workspace, Codes: d.Codes, Revision: d.Revision, Nonce: d.Nonce, OddCodes: d.OddCodes, OtherSpellings: d.OtherSpellings,
 		Deleted: true, HasClicks: true, UpdatedAt: now, Outbox: d.Outbox, erasure: details,
 	}
+	d.Settings.ForwardPath = forwards
 }
 
 // erased reports whether d is a tombstone.

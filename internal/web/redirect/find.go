@@ -48,7 +48,9 @@ func (h *Handler) find(v *visit, candidates []link.Candidate) (*cache.Entry, lin
 		h.fail(*v, err)
 	default:
 		status := h.status(*v, &entry.Target)
-		if status != link.Scheduled {
+		if found.Beneath && status == link.Deleted {
+			h.guessers.missed(h.opts.Client(v.r), v.now) // Otherwise the longer codes could be guessed freely.
+		} else if status != link.Scheduled {
 			charged.refund()
 		}
 		v.read(found, entry)

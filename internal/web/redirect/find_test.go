@@ -1,6 +1,8 @@
 package redirect_test
 
 import (
+	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -106,16 +108,27 @@ func TestAPathIsForwardedByteForByte(t *testing.T) {
 	assert.Equal(t, "docs", reported.Code)
 }
 
-func TestThePathsOfALinkInTheTrashAreGoneWithIt(t *testing.T) {
+func TestThePathsOfADeletedLinkAreGoneWithIt(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
+	s.opts.NotFoundRate = 10
 	s.create("docs", withRoutes("https://example.org", routing.Routes{ForwardPath: true}))
 	s.create("docs/old", withRoutes("https://example.net", routing.Routes{ForwardPath: true}))
-	require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", "docs/old"), nil))
-	for _, path := range []string{"/docs/old", "/docs/old/page", "/DOCS/OLD/page"} {
+	s.create("docs/erased", withRoutes("https://example.net", routing.Routes{ForwardPath: true}))
+	for _, code := range []string{"docs/old", "docs/erased"} {
+		require.NoError(t, s.store.Delete(t.Context(), owner, link.Key("", code), nil))
+	}
+	refusals, err := s.store.Erase(t.Context(), owner, []link.ID{link.Key("", "docs/erased")})
+	require.NoError(t, errors.Join(append(refusals, err)...))
+	for _, path := range []string{"/docs/old", "/docs/old/page", "/DOCS/OLD/page", "/docs/erased/page"} {
 		assert.Equal(t, http.StatusGone, s.get(path).Code, path)
 	}
 	assert.Equal(t, "https://example.org/new/page", s.location("/docs/new/page"))
+
+	for i := range 100 {
+		s.get(fmt.Sprint("/docs/old/", i))
+	}
+	assert.Equal(t, http.StatusTooManyRequests, s.get("/docs/old/more").Code, "each counts as a wrong guess")
 }
 
 func TestAForwardedPathGoesThroughEveryCheckAndRoute(t *testing.T) {
