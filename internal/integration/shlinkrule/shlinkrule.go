@@ -85,13 +85,16 @@ func Rule(url string, conditions []Condition) (routing.Rule, error) {
 func (c Condition) addTo(r *routing.Rule) (cause string) {
 	const tooMany = 1000 // A rule's list is refused well before that.
 	value := ptr.OrZero(c.MatchValue)
-	entries := strings.SplitN(strings.ToLower(value), ",", tooMany)
+	entries := sliceutil.Map(strings.SplitN(strings.ToLower(value), ",", tooMany), strings.TrimSpace)
 	switch c.Type {
 	case "device":
-		if devices := replace(entries, phone, mobile); !slices.Contains(entries, mobile) && allAreDevices(devices) {
-			return narrow(&r.Devices, devices)
+		switch len(slices.DeleteFunc(slices.Clone(entries), isDevice)) {
+		case 0:
+			return narrow(&r.Devices, replace(entries, phone, mobile))
+		case len(entries):
+			return narrow(&r.OperatingSystems, systemsNamed(entries))
 		}
-		return narrow(&r.OperatingSystems, systemsNamed(entries))
+		return "List either desktop, phone and tablet, or operating systems. mobile stands for Android and iOS."
 	case "geolocation-country-code":
 		return narrow(&r.Countries, entries)
 	case "language":
@@ -135,8 +138,8 @@ func setTime(at *time.Time, value string) (cause string) {
 	return ""
 }
 
-func allAreDevices(names []string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(visitor.Devices(), name) })
+func isDevice(name string) bool {
+	return name == phone || name != mobile && slices.Contains(visitor.Devices(), name)
 }
 
 // systemsNamed spells the systems as Hopline does. It keeps a name that it does not know, for the rule's check to refuse.

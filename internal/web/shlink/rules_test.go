@@ -41,6 +41,7 @@ func TestShlinksConditionsBecomeRules(t *testing.T) {
 		`{"type": "language", "matchValue": "en"}, {"type": "language", "matchValue": "fr"}`:    "one condition of that kind",
 		`{"type": "language", "matchValue": "en"}, {"type": "before-date", "matchValue": null}`: "missing",
 		`{"type": "device", "matchValue": "toaster"}`:                                           "toaster",
+		`{"type": "device", "matchValue": "desktop, mobile"}`:                                   "List either",
 		``: "no condition",
 	} {
 		a.send("POST /short-urls/a/redirect-rules", withConditions(conditions)).invalid("redirectRules", cause)
