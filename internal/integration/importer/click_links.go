@@ -123,5 +123,8 @@ func codesIn(name clicked) []string {
 		}
 		codes = append(codes, shortcode.Fold(codes[0]))
 	}
-	return slices.DeleteFunc(slices.Compact(codes), func(code string) bool { return len(code) > 4*shortcode.MaxLength })
+	return slices.DeleteFunc(slices.Compact(codes), func(code string) bool {
+		_, marked := link.Key("", code).Stored() // It would ask for any spelling of what follows its mark.
+		return marked || len(code) > 4*shortcode.MaxLength
+	})
 }

@@ -111,6 +111,14 @@ func TestAllTimeReachesBackToAnImportedClickThatExplainsNoTotal(t *testing.T) {
 	assert.EqualValues(t, 1, to.allTime("docs").BotClicks)
 }
 
+func TestAClicksCodeIsOnlyText(t *testing.T) {
+	t.Parallel()
+	s := newClickSite(t)
+	s.withLinks(0, "docs")
+	marked := link.Key("", "docs").AnyCase().Code()
+	assert.Equal(t, Counts{Skipped: 1}, s.imported(visits(marked, s.now().Add(-oneDay)), Settings{}).Counts)
+}
+
 func TestClicksAreAddedOnce(t *testing.T) {
 	t.Parallel()
 	s, ctx := newClickSite(t), t.Context()
@@ -365,6 +373,22 @@ func TestAWorkbookWithAddressesIsNeverStoredReadably(t *testing.T) {
 	require.Contains(t, written.String(), chunksName)
 	for _, secret := range []string{book[:64], "203.0.113", "\x05key\x00"} {
 		assert.NotContains(t, written.String(), secret)
+	}
+}
+
+func TestAWorkbookIsRefusedForALogOnAnotherSheet(t *testing.T) {
+	t.Parallel()
+	s, links := newClickSite(t), []string{textCells("url"), textCells("https://example.com/")}
+	log := []string{textCells("click_time", "shorturl", "ip_address"), textCells("2026-05-09 10:00:00", "docs", "203.0.113.7")}
+	for _, state := range []string{"visible", "hidden"} {
+		for _, other := range [][]string{log, log[1:]} {
+			_, err := s.Upload(t.Context(), s.caller, "yourls.xlsx", "", strings.NewReader(workbookBeside(t, state, other, links...)))
+			assert.ErrorContains(t, err, `The sheet "Other" has IP addresses`, state)
+		}
+	}
+	notes := []string{textCells("Notes"), textCells("Version"), textCells("1.2.3.4")}
+	for _, other := range [][]string{notes, {"<c><broken"}} {
+		assert.Equal(t, Links, s.upload(workbookBeside(t, "hidden", other, links...)).Kind)
 	}
 }
 

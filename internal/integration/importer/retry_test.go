@@ -14,17 +14,24 @@ import (
 	"hopline/internal/link"
 )
 
-// workbook has the rows' XML in one sheet. Style 1 is a date.
-func workbook(t *testing.T, rows ...string) string {
+// workbook has the rows' XML in its first sheet. Style 1 is a date.
+func workbook(t *testing.T, rows ...string) string { return workbookBeside(t, "", nil, rows...) }
+
+// workbookBeside has a second sheet, named Other, in the given state.
+func workbookBeside(t *testing.T, state string, other []string, rows ...string) string {
+	sheetOf := func(rows []string) string {
+		return "<worksheet><sheetData><row>" + strings.Join(rows, "</row><row>") + "</row></sheetData></worksheet>"
+	}
 	var file strings.Builder
 	archive := zip.NewWriter(&file)
 	for name, content := range map[string]string{
 		"_rels/.rels":     `<Relationships><Relationship Type="x/officeDocument" Target="xl/workbook.xml"/></Relationships>`,
-		"xl/workbook.xml": `<workbook><sheets><sheet name="Links" r:id="s"/></sheets></workbook>`,
+		"xl/workbook.xml": `<workbook><sheets><sheet name="Links" r:id="s"/><sheet name="Other" state="` + state + `" r:id="o"/></sheets></workbook>`,
 		"xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="s" Type="x/worksheet" Target="1.xml"/>
-			<Relationship Type="x/styles" Target="styles.xml"/></Relationships>`,
+			<Relationship Id="o" Type="x/worksheet" Target="2.xml"/><Relationship Type="x/styles" Target="styles.xml"/></Relationships>`,
 		"xl/styles.xml": `<styleSheet><cellXfs><xf/><xf numFmtId="14"/></cellXfs></styleSheet>`,
-		"xl/1.xml":      "<worksheet><sheetData><row>" + strings.Join(rows, "</row><row>") + "</row></sheetData></worksheet>",
+		"xl/1.xml":      sheetOf(rows),
+		"xl/2.xml":      sheetOf(other),
 	} {
 		part, err := archive.Create(name)
 		require.NoError(t, err)

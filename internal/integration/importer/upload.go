@@ -108,10 +108,8 @@ func (svc *Service) take(ctx context.Context, caller auth.Caller, s *storedImpor
 		return err
 	}
 	// The start of a workbook shows nothing of its columns, and that of a database not all its tables.
-	if s.Kind = cmp.Or(layout.Kind, Links); layout.HasAddresses() && !start.Addresses {
-		return formats.ErrAddresses
-	}
-	return caller.Require(s.scopes()...)
+	s.Kind = cmp.Or(layout.Kind, Links)
+	return cmp.Or(start.CheckRest(layout), caller.Require(s.scopes()...))
 }
 
 func brokenOff(err error, size int64) error {

@@ -59,10 +59,13 @@ func blank(cell string) bool { return strings.TrimSpace(cell) == "" }
 
 // Reader reads a file's rows in order.
 type Reader struct {
-	isJSON    bool
-	columns   []string
-	next      func() (Row, error)
-	tempFiles *tempFiles
+	isJSON  bool
+	columns []string
+	next    func() (Row, error)
+	// The rest is a workbook's.
+	tempFiles   *tempFiles
+	book        *workbook
+	otherSheets []worksheetPart
 }
 
 // Open reads up to the header. known reports whether a cell is a column name that the caller expects,

@@ -65,6 +65,7 @@ func openWorkbook(in io.Reader, meter Meter, known func(string) bool) (_ *Reader
 	if err != nil {
 		return nil, asFileError(err)
 	}
+	r.book, r.otherSheets = book, slices.DeleteFunc(sheets, func(part worksheetPart) bool { return part.path == sheet.path })
 	header := sheet.findSheetHeader(rows, known)
 	if r.columns, err = nameColumns(header.names, header.width); err != nil {
 		return nil, err
@@ -90,6 +91,18 @@ func openWorkbook(in io.Reader, meter Meter, known func(string) bool) (_ *Reader
 	return r, nil
 }
 
+// OtherSheet returns the name of a workbook's sheet that is not read, hidden or not, and whose first rows match.
+// It returns "" if there is none.
+func (r *Reader) OtherSheet(matches func(first []Row) bool) string {
+	for _, part := range r.otherSheets {
+		// A sheet that is not read may be damaged.
+		if rows, _ := (&worksheet{book: r.book, path: part.path}).sample(); matches(rows) {
+			return part.name
+		}
+	}
+	return ""
+}
+
 // reserve reports additional memory to the meter.
 func (b *workbook) reserve(bytes int) error {
 	b.reserved += bytes
@@ -113,9 +126,12 @@ func asFileError(err error) error {
 	return badFile("The workbook is damaged or has been cut short (%v). Save it again.", err)
 }
 
-type worksheetPart struct{ name, path string }
+type worksheetPart struct {
+	name, path string
+	hidden     bool
+}
 
-// load reads the styles and strings that the sheets share, and returns the visible sheets.
+// load reads the styles and strings that the sheets share, and returns the sheets.
 func (b *workbook) load() ([]worksheetPart, error) {
 	var index struct {
 		Properties struct {
@@ -158,19 +174,22 @@ func (b *workbook) load() ([]worksheetPart, error) {
 	}
 	var sheets []worksheetPart
 	for _, sheet := range index.Sheets {
-		if target, ok := paths[sheet.ID]; ok && (sheet.State == "" || sheet.State == "visible") {
-			sheets = append(sheets, worksheetPart{sheet.Name, target})
+		if target, ok := paths[sheet.ID]; ok {
+			sheets = append(sheets, worksheetPart{sheet.Name, target, sheet.State != "" && sheet.State != "visible"})
 			delete(paths, sheet.ID)
 		}
 	}
 	return sheets, nil
 }
 
-// choose returns the sheet that has links, with its first rows. It fails if two sheets have links,
+// choose returns the visible sheet that has links, with its first rows. It fails if two sheets have links,
 // since the rows of the second would be silently left out.
 func (b *workbook) choose(parts []worksheetPart) (chosen *worksheet, first []Row, err error) {
 	linked := ""
 	for _, part := range parts {
+		if part.hidden {
+			continue
+		}
 		sheet, err := b.openSheet(part.path)
 		if err != nil {
 			return nil, nil, err

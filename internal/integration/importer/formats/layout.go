@@ -29,6 +29,8 @@ type Layout struct {
 	Rows int `bson:"rows"`
 	// Remarks describe what the import leaves out of the file as a whole. The importer stores them with its own.
 	Remarks []string `bson:"-"`
+	// addressSheet names a sheet that is not imported, and has IP addresses.
+	addressSheet string
 }
 
 // ColumnOf returns the name of a field's column, or "".

@@ -12,6 +12,7 @@ import (
 	"io"
 	"net/netip"
 	"regexp"
+	"slices"
 
 	"hopline/internal/integration/sheet"
 )
@@ -36,8 +37,8 @@ type Start struct {
 	dump bool
 }
 
-// ErrAddresses refuses a file whose addresses [Start.WithoutAddresses] cannot replace.
-var ErrAddresses = invalid("file", "The file has visitors' IP addresses, which Hopline must not keep, and can take out only of CSV or JSON in UTF-8. Save it as one of those.")
+// errAddresses refuses a file whose addresses [Start.WithoutAddresses] cannot replace.
+var errAddresses = invalid("file", "The file has visitors' IP addresses, which Hopline must not keep, and can take out only of CSV or JSON in UTF-8. Save it as one of those.")
 
 // Recognise reads the first bytes of a file. It refuses one that cannot be read, and so must not be stored even for a moment.
 func Recognise(ctx context.Context, head []byte, encoding sheet.Encoding) (Start, error) {
@@ -54,13 +55,35 @@ func Recognise(ctx context.Context, head []byte, encoding sheet.Encoding) (Start
 	}
 	layout, _ := survey(ctx, bytes.NewReader(head), Options{Encoding: encoding}, true) // The preview reports what is wrong.
 	if layout.HasAddresses() && utf16 {
-		return Start{}, ErrAddresses
+		return Start{}, errAddresses
 	}
 	start := Start{layout.Kind, layout.HasAddresses(), sheet.IsDatabaseDump(head)}
 	if start.dump && start.Kind == Clicks {
 		start.Kind = "" // A whole database of YOURLS has its log before its links.
 	}
 	return start, nil
+}
+
+// CheckRest refuses a file in which the whole shows visitors' addresses that the start did not.
+func (s Start) CheckRest(whole Layout) error {
+	switch {
+	case whole.addressSheet != "":
+		return invalid("file", "The sheet %.100q has IP addresses, which Hopline must not keep. Delete that sheet, or save the links as CSV.", whole.addressSheet)
+	case whole.HasAddresses() && !s.Addresses:
+		return errAddresses
+	}
+	return nil
+}
+
+// mostlyHaveAddresses reports whether the rows are like those of a log, with or without its header.
+func mostlyHaveAddresses(rows []sheet.Row) bool {
+	n := 0
+	for _, row := range rows {
+		if slices.ContainsFunc(row.Cells, isVisitor) {
+			n++
+		}
+	}
+	return n > 0 && 2*n >= len(rows)
 }
 
 // WithoutAddresses returns the whole file with a pseudonym in the place of each visitor's IP address. The pseudonyms' key is

@@ -102,6 +102,7 @@ func survey(ctx context.Context, file io.Reader, options Options, partial bool) 
 	if layout.Columns = rows.Columns(); len(layout.Columns) == 0 {
 		return Layout{}, cmp.Or(firstProblem, invalid("file", "The file has no rows."))
 	}
+	layout.addressSheet = rows.OtherSheet(mostlyHaveAddresses)
 	columnInfo = append(columnInfo, make([]columnStats, max(len(layout.Columns)-len(columnInfo), 0))...)
 	if err := layout.mapColumns(options, columnInfo); err != nil {
 		return layout, err
