@@ -1,7 +1,6 @@
 package mcp_test
 
 import (
-	"context"
 	"encoding/json"
 	"io"
 	"log/slog"
@@ -25,7 +24,6 @@ import (
 	"hopline/internal/dev/linktest"
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link/store"
-	"hopline/internal/platform/fault"
 	"hopline/internal/platform/ratelimit"
 	"hopline/internal/web/mcp"
 	"hopline/internal/web/middleware"
@@ -38,25 +36,6 @@ var (
 	owner    = auth.Caller{ID: "owner", Workspace: "acme", Scopes: auth.AllScopes()}
 	clickIDs = click.NewIDs([32]byte{1}, &click.Enricher{})
 )
-
-// authenticate knows three keys by name, and takes names of scopes, joined by +, as a key with those alone.
-func authenticate(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Addr) (auth.Caller, error) {
-	caller := owner
-	switch caller.ID = key; {
-	case key == "stranger":
-		caller.Workspace = "other"
-	case key == "thrifty":
-		caller.Quota = auth.Quota{LinksPerHour: 1, Account: key}
-	case strings.Contains(key, ":"):
-		caller.Scopes = nil
-		for scope := range strings.SplitSeq(key, "+") {
-			caller.Scopes = append(caller.Scopes, auth.Scope(scope))
-		}
-	case key != "owner":
-		return auth.Caller{}, fault.New(fault.Unauthenticated, "The key is wrong.")
-	}
-	return caller, nil
-}
 
 // An assistant calls an endpoint that has a database of its own, and a clock that stands still.
 type assistant struct {
@@ -86,7 +65,7 @@ func newAssistant(t *testing.T, changes ...func(*mcp.Options)) *assistant {
 	opts := mcp.Options{
 		Links: a.links.Service, Analytics: stats.New(a.ledger, a.links.Totals, now), Version: "v1", Now: now,
 		Guard: middleware.New(middleware.Options{
-			Authenticate: authenticate, Log: logger, Limiter: limiter, RequestsPerMinute: 50,
+			Authenticate: linktest.Authenticate(auth.Quota{LinksPerHour: 1}), Log: logger, Limiter: limiter, RequestsPerMinute: 50,
 			Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },
 		}),
 	}

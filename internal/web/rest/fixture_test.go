@@ -63,25 +63,6 @@ var start = time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)
 
 var clickIDs = click.NewIDs([32]byte{1}, &click.Enricher{})
 
-// authenticate knows the keys above, and takes names of scopes, joined by +, as a key with those alone.
-func authenticate(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Addr) (auth.Caller, error) {
-	caller := auth.Caller{ID: key, Workspace: "acme", Scopes: auth.AllScopes()}
-	switch {
-	case key == stranger:
-		caller.Workspace = "other"
-	case key == thrifty:
-		caller.Quota = auth.Quota{LinksPerHour: 3, EditsPerHour: 1, Account: key}
-	case strings.Contains(key, ":") || caller.Has(auth.Scope(key)):
-		caller.Scopes = nil
-		for scope := range strings.SplitSeq(key, "+") {
-			caller.Scopes = append(caller.Scopes, auth.Scope(scope))
-		}
-	case key != owner:
-		return auth.Caller{}, fault.New(fault.Unauthenticated, "The key is wrong.")
-	}
-	return caller, nil
-}
-
 // api is a client of the handler, which has a database of its own and a clock that stands still.
 // It holds every answer to the OpenAPI file, and every request that succeeds.
 type api struct {
@@ -130,7 +111,7 @@ func newAPIOn(t *testing.T, db *mongo.Database) *api {
 		BasePath: "/shorts", Links: links.Service, Analytics: stats, Imports: a.imports, Conversions: conversions, Now: now,
 		Exports: exporter.New(exporter.Options{Links: links.Store, Analytics: stats, Conversions: conversions, Now: now}),
 		Guard: middleware.New(middleware.Options{
-			Authenticate: authenticate, Log: logger,
+			Authenticate: linktest.Authenticate(auth.Quota{LinksPerHour: 3, EditsPerHour: 1}), Log: logger,
 			Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },
 		}),
 	})

@@ -1,7 +1,6 @@
 package shlink_test
 
 import (
-	"context"
 	"crypto/rand"
 	"encoding/json"
 	"net/http"
@@ -28,7 +27,6 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/link/domain"
 	"hopline/internal/link/store"
-	"hopline/internal/platform/fault"
 	"hopline/internal/platform/ratelimit"
 	"hopline/internal/web/middleware"
 	"hopline/internal/web/shlink"
@@ -43,24 +41,6 @@ var (
 	owner = auth.Caller{ID: "owner", Workspace: "acme", Scopes: auth.AllScopes()}
 	admin = auth.Caller{ID: "admin", Workspace: "acme", Scopes: append(auth.AllScopes(), auth.Admin)}
 )
-
-// authenticate knows four keys by name, and takes the name of a scope as a key with that alone.
-func authenticate(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Addr) (auth.Caller, error) {
-	caller := owner
-	switch {
-	case key == "admin":
-		caller = admin
-	case key == "stranger":
-		caller.Workspace = "other"
-	case key == "thrifty":
-		caller.Quota = auth.Quota{LinksPerHour: 1, EditsPerHour: 1, Account: key}
-	case caller.Has(auth.Scope(key)):
-		caller.Scopes = []auth.Scope{auth.Scope(key)}
-	case key != "owner":
-		return auth.Caller{}, fault.New(fault.Unauthenticated, "The key is wrong.")
-	}
-	return caller, nil
-}
 
 // api is a client of the handler, which has a database of its own and a clock that stands still.
 type api struct {
@@ -98,7 +78,7 @@ func newAPI(t *testing.T, origins ...string) *api {
 	a.handler = shlink.New(shlink.Options{
 		Base: baseURL, Links: a.links.Service, Analytics: stats.New(a.ledger, a.links.Totals, now), Domains: domains,
 		Guard: middleware.New(middleware.Options{
-			Authenticate: authenticate, Log: logger, Origins: origins,
+			Authenticate: linktest.Authenticate(auth.Quota{LinksPerHour: 1, EditsPerHour: 1}), Log: logger, Origins: origins,
 			Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },
 		}),
 	})

@@ -2,7 +2,6 @@ package yourls_test
 
 import (
 	"bytes"
-	"context"
 	"encoding/xml"
 	"io"
 	"mime/multipart"
@@ -28,26 +27,11 @@ import (
 	"hopline/internal/dev/testenv"
 	"hopline/internal/link"
 	"hopline/internal/link/store"
-	"hopline/internal/platform/fault"
 	"hopline/internal/web/middleware"
 	"hopline/internal/web/yourls"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
-
-// authenticate knows two keys by name, and takes the name of a scope as a key with that alone.
-func authenticate(_ context.Context, key string, _ auth.WorkspaceID, _ netip.Addr) (auth.Caller, error) {
-	caller := auth.Caller{ID: key, Workspace: "acme", Scopes: auth.AllScopes()}
-	switch {
-	case key == "stranger":
-		caller.Workspace = "other"
-	case caller.Has(auth.Scope(key)):
-		caller.Scopes = []auth.Scope{auth.Scope(key)}
-	case key != "owner":
-		return auth.Caller{}, fault.New(fault.Unauthenticated, "The key is wrong.")
-	}
-	return caller, nil
-}
 
 type api struct {
 	t       *testing.T
@@ -66,7 +50,7 @@ func newAPI(t *testing.T) *api {
 	a.handler = yourls.New(yourls.Options{
 		Links: links.Service, Analytics: stats.New(a.ledger, links.Totals, now),
 		Guard: middleware.New(middleware.Options{
-			Authenticate: authenticate, Log: logger, Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },
+			Authenticate: linktest.Authenticate(auth.Quota{}), Log: logger, Client: func(*http.Request) netip.Addr { return netip.MustParseAddr("192.0.2.1") },
 		}),
 	})
 	return a
