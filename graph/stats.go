@@ -23,10 +23,7 @@ func (r queryResolver) Stats(ctx context.Context, tag *string, from, to *time.Ti
 	if err != nil {
 		return nil, err
 	}
-	if ptr.OrZero(tag) != "" {
-		return statsNode(r.opts.Analytics.Tag(ctx, caller, *tag, query))
-	}
-	return statsNode(r.opts.Analytics.Workspace(ctx, caller, query))
+	return statsNode(r.opts.Analytics.TagOrWorkspace(ctx, caller, ptr.OrZero(tag), query))
 }
 
 func (r queryResolver) TopLinks(ctx context.Context, first int, tag *string, from, to *time.Time, filter *stats.Filter) (*generated.TopLinks, error) {

@@ -14,5 +14,5 @@ var uncharged = regexp.MustCompile(`^(delete|erase|remove|revoke|cancel|leave|si
 // countsAsEdit reports whether a mutation uses up one of the caller's edits, since it may store a
 // document or an entry in the audit log. A caller who could change nothing cannot use up the edits of others.
 func countsAsEdit(mutation string, caller auth.Caller) bool {
-	return (caller.Has(auth.ChangeLinks) || caller.Has(auth.Manage)) && !caller.Has(auth.Admin) && !uncharged.MatchString(mutation)
+	return (caller.Has(auth.ChangeLinks) || caller.Has(auth.Manage)) && !uncharged.MatchString(mutation)
 }

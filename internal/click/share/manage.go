@@ -30,13 +30,9 @@ const (
 // toShare has the scopes that sharing a report needs, and that its maker must keep.
 var toShare = []auth.Scope{auth.ChangeLinks, auth.ReadLinks, auth.ReadStats}
 
-func requireAll(caller auth.Caller, scopes ...auth.Scope) error {
-	return caller.Require(scopes...)
-}
-
 // Share makes a report. The password may be nil.
 func (s *Service) Share(ctx context.Context, caller auth.Caller, settings Settings, password *string) (r *Report, err error) {
-	if err := requireAll(caller, toShare...); err != nil {
+	if err := caller.Require(toShare...); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
@@ -94,7 +90,7 @@ func (s *Service) checkSubject(ctx context.Context, caller auth.Caller, subject 
 
 // List returns the workspace's reports, newest first. Unless the subject is zero, it lists only those about it.
 func (s *Service) List(ctx context.Context, caller auth.Caller, about Subject, request paging.Request) (page paging.Page[*Report], err error) {
-	if err := requireAll(caller, auth.ReadLinks, auth.ReadStats); err != nil {
+	if err := caller.Require(auth.ReadLinks, auth.ReadStats); err != nil {
 		return page, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)

@@ -16,6 +16,14 @@ import (
 // A larger tag is read from its workspace's clicks.
 const TagLimit = 50_000
 
+// TagOrWorkspace is [Analytics.Tag], or [Analytics.Workspace] if the tag is empty.
+func (a *Analytics) TagOrWorkspace(ctx context.Context, caller auth.Caller, tag string, q Query) (*Report, error) {
+	if tag == "" {
+		return a.Workspace(ctx, caller, q)
+	}
+	return a.Tag(ctx, caller, tag, q)
+}
+
 // Tag reports on the caller's links that now carry the tag.
 func (a *Analytics) Tag(ctx context.Context, caller auth.Caller, tag string, q Query) (*Report, error) {
 	t, err := a.accumulatorFor(caller, q)

@@ -60,14 +60,10 @@ func defaultFrom(to time.Time, interval stats.Interval, zone *time.Location) tim
 func (r *run) figures(ctx context.Context, tag string, query stats.Query) (*stats.Report, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	switch {
-	case r.links != nil:
+	if r.links != nil {
 		return r.opts.Analytics.Group(ctx, r.caller, r.links, query)
-	case tag != "":
-		return r.opts.Analytics.Tag(ctx, r.caller, tag, query)
-	default:
-		return r.opts.Analytics.Workspace(ctx, r.caller, query)
 	}
+	return r.opts.Analytics.TagOrWorkspace(ctx, r.caller, tag, query)
 }
 
 type exportedPoint struct {

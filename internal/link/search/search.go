@@ -152,9 +152,9 @@ func (s *Searcher) indexFor(ctx context.Context, workspace auth.WorkspaceID, sub
 		return store.ByTotal, nil
 	case sub.index == "" && sub.dated && within.index == store.ByTotal:
 		// No index has both the clicks and the time of creation, so a time with few links is sorted.
-		count, err := s.store.Collection.CountDocuments(ctx, sub.and(bson.M{"clicked": within.condition["clicked"]}), options.Count().SetHint(store.ByAge).SetLimit(fewMatches))
+		count, err := s.countUpTo(ctx, sub.and(bson.M{"clicked": within.condition["clicked"]}), store.ByAge, fewMatches)
 		if err != nil || count < fewMatches {
-			return store.ByAge, fault.Wrap(err, "count the links of a time")
+			return store.ByAge, err
 		}
 	case sub.index == store.ByWord && within.clickedOnce:
 		// No index has both the words and this, so the shorter list is read.

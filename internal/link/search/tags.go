@@ -2,11 +2,9 @@ package search
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"hopline/internal/auth"
 	"hopline/internal/link"
@@ -25,12 +23,11 @@ func normalTags(tags []string) []string {
 
 // rarestTag returns the tag whose links are quickest to go through.
 func (s *Searcher) rarestTag(ctx context.Context, workspace auth.WorkspaceID, tags []string) (string, error) {
-	rarest, fewest := tags[0], int64(fewMatches)
+	rarest, fewest := tags[0], fewMatches
 	for i := 0; len(tags) > 1 && i < min(len(tags), maxProbes) && fewest > sortInMemory; i++ {
-		n, err := s.store.Collection.CountDocuments(ctx, bson.M{"workspace": workspace, "facets": store.TagFacet(tags[i])},
-			options.Count().SetHint(store.ByAge).SetLimit(fewest))
+		n, err := s.countUpTo(ctx, bson.M{"workspace": workspace, "facets": store.TagFacet(tags[i])}, store.ByAge, fewest)
 		if err != nil {
-			return "", fmt.Errorf("count a tag's links: %w", err)
+			return "", err
 		}
 		if n < fewest {
 			rarest, fewest = tags[i], n

@@ -40,8 +40,11 @@ func (s *Service) Quota(ctx context.Context, caller auth.Caller) (ratelimit.Stat
 }
 
 // ChargeEdit counts a change to something other than a link as one of the caller's edits.
-// It refuses if they have none left, or if the disk has no room.
+// It refuses if they have none left, or if the disk has no room. An installation admin is never charged or refused.
 func (s *Service) ChargeEdit(ctx context.Context, caller auth.Caller) error {
+	if caller.Has(auth.Admin) {
+		return nil
+	}
 	if err := s.store.DiskRoom(false); err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"hopline/internal/platform/fault"
@@ -18,10 +17,6 @@ const maxMistakes = 10
 // renamed has the arguments whose name is not the core's name in snake case.
 var renamed = map[string]string{"id": "link", "code": "link", "after": "cursor", "first": "limit", "orderBy": "order"}
 
-var capital = regexp.MustCompile(`[A-Z]`)
-
-func snakeCase(name string) string { return strings.ToLower(capital.ReplaceAllString(name, "_$0")) }
-
 // explain returns an error that the caller may read. It has a line for each mistake, with its code and its argument.
 func explain(ctx context.Context, err error) error {
 	mistakes := fault.All(err)
@@ -32,7 +27,7 @@ func explain(ctx context.Context, err error) error {
 	for _, f := range mistakes[:min(len(mistakes), maxMistakes)] {
 		argument := ""
 		if f.Field != "" {
-			argument = " (" + cmp.Or(renamed[f.Field], snakeCase(f.Field)) + ")"
+			argument = " (" + cmp.Or(renamed[f.Field], middleware.SnakeCase(f.Field)) + ")"
 		}
 		lines = append(lines, fmt.Sprintf("%s%s: %s", f.Code, argument, f.Message))
 	}

@@ -95,9 +95,7 @@ func refuse(w http.ResponseWriter, _ *http.Request, refusal *middleware.Refusal)
 	if refusal.Status >= http.StatusInternalServerError {
 		code = jsonrpc.CodeInternalError
 	}
-	middleware.SetContentType(w.Header(), "application/json")
-	w.WriteHeader(refusal.Status)
-	_, _ = w.Write(middleware.JSON(map[string]any{ // It fails only if the caller has gone.
+	middleware.Write(w, refusal.Status, "application/json", middleware.JSON(map[string]any{
 		"jsonrpc": "2.0", "id": nil,
 		"error": map[string]any{"code": code, "message": refusal.Cause.Message, "data": map[string]any{"code": refusal.Cause.Code}},
 	}))

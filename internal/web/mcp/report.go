@@ -10,6 +10,7 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/sliceutil"
+	"hopline/internal/web/middleware"
 )
 
 // longestTimeline has room for a year by the day.
@@ -135,7 +136,7 @@ func showReport(report *stats.Report, want stats.Want, zone *time.Location, limi
 		for _, slice := range slices {
 			shown = append(shown, shownSlice{slice.Name, figuresOf(slice.Clicks, slice.Tally)})
 		}
-		out.Breakdowns[snakeCase(d.Describe().Column)] = shown
+		out.Breakdowns[middleware.SnakeCase(d.Describe().Column)] = shown
 	}
 	return out, nil
 }

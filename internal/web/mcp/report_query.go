@@ -9,6 +9,7 @@ import (
 	"hopline/internal/click"
 	"hopline/internal/click/stats"
 	"hopline/internal/link"
+	"hopline/internal/web/middleware"
 )
 
 const usualDays = 30
@@ -22,7 +23,7 @@ var intervals = map[interval]stats.Interval{"hour": stats.Hour, "day": stats.Day
 
 func dimensions() (names []string) {
 	for d := range click.Dimensions {
-		names = append(names, snakeCase(d.Describe().Column))
+		names = append(names, middleware.SnakeCase(d.Describe().Column))
 	}
 	return names
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"regexp"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -97,3 +99,8 @@ func Status(code fault.Code) int {
 		return http.StatusUnprocessableEntity
 	}
 }
+
+var capital = regexp.MustCompile(`[A-Z]`)
+
+// SnakeCase returns the name of one of the core's fields as REST and MCP write it, such as starts_at for startsAt.
+func SnakeCase(name string) string { return strings.ToLower(capital.ReplaceAllString(name, "_$0")) }

@@ -66,6 +66,13 @@ func (w *response) addHeaders(status int) {
 	}
 }
 
+// Write sends a whole API response.
+func Write(w http.ResponseWriter, status int, mediaType string, body []byte) {
+	SetContentType(w.Header(), mediaType)
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // It fails only if the caller has gone.
+}
+
 // SetContentType sets the headers of an API response with a body, which must be neither cached nor
 // read as another type.
 func SetContentType(header http.Header, mediaType string) {

@@ -12,6 +12,7 @@ import (
 	"hopline/internal/integration/importer"
 	"hopline/internal/integration/importer/formats"
 	"hopline/internal/platform/paging"
+	"hopline/internal/web/middleware"
 )
 
 func (a *api) listImports(r *request) (reply, error) {
@@ -72,7 +73,7 @@ func readAssignment(o *object) importer.Assignment {
 	given, column := o.requiredText("field"), orZero(o.text("column"))
 	var names []string
 	for _, field := range slices.Concat(formats.Links.Fields(), formats.Clicks.Fields()) {
-		name := snakeCase(string(field))
+		name := middleware.SnakeCase(string(field))
 		if strings.EqualFold(given, name) || strings.EqualFold(given, string(field)) {
 			return importer.Assignment{Field: string(field), Column: column}
 		}

@@ -2,13 +2,13 @@ package rest
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
 
 	"hopline/internal/integration/importer"
 	"hopline/internal/platform/fault"
 	"hopline/internal/platform/ptr"
+	"hopline/internal/web/middleware"
 )
 
 type importBody struct {
@@ -89,7 +89,7 @@ func showImport(i *importer.Import) importBody {
 	}
 	var failureFields []string
 	for _, field := range i.FailureFields {
-		failureFields = append(failureFields, snakeCase(field))
+		failureFields = append(failureFields, middleware.SnakeCase(field))
 	}
 	return importBody{
 		ID: i.ID, Kind: lower(i.Kind), FileName: i.FileName, Size: i.Size, Status: lower(i.Status),
@@ -112,17 +112,13 @@ func showImport(i *importer.Import) importBody {
 func showMapping(mapping []importer.Assignment) []assignmentBody {
 	shown := make([]assignmentBody, len(mapping))
 	for i, m := range mapping {
-		shown[i] = assignmentBody{snakeCase(m.Field), m.Column}
+		shown[i] = assignmentBody{middleware.SnakeCase(m.Field), m.Column}
 	}
 	return shown
 }
 
 func showRowProblem(p importer.Problem) rowProblemBody {
-	return rowProblemBody{p.Line, lower(p.Outcome), ptr.OrNil(p.Code), ptr.OrNil(snakeCase(p.Field)), p.Message}
+	return rowProblemBody{p.Line, lower(p.Outcome), ptr.OrNil(p.Code), ptr.OrNil(middleware.SnakeCase(p.Field)), p.Message}
 }
 
 func lower[T ~string](value T) string { return strings.ToLower(string(value)) }
-
-var capital = regexp.MustCompile(`[A-Z]`)
-
-func snakeCase(name string) string { return lower(capital.ReplaceAllString(name, "_$0")) }

@@ -8,6 +8,7 @@ import (
 	"hopline/internal/link"
 	"hopline/internal/link/routing"
 	"hopline/internal/link/shortcode"
+	"hopline/internal/web/middleware"
 )
 
 func linkInput(o *object) link.Input {
@@ -43,7 +44,7 @@ func linkEdit(o *object) link.Edit {
 // linkFieldNames has this API's name for each of [link.Fields].
 var linkFieldNames = func() (names []string) {
 	for _, f := range link.Fields {
-		names = append(names, cmp.Or(renamed[f.Name], snakeCase(f.Name)))
+		names = append(names, cmp.Or(renamed[f.Name], middleware.SnakeCase(f.Name)))
 	}
 	return names
 }()

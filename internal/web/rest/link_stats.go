@@ -10,6 +10,7 @@ import (
 	"hopline/internal/click/stats"
 	"hopline/internal/platform/ptr"
 	"hopline/internal/platform/sliceutil"
+	"hopline/internal/web/middleware"
 )
 
 var intervals = map[string]stats.Interval{
@@ -127,7 +128,7 @@ func (s statsRequest) show(report *stats.Report) (*statsBody, error) {
 		if err != nil {
 			return nil, err
 		}
-		body.Breakdowns[snakeCase(d.Describe().Column)] = sliceutil.Map(all, func(slice stats.Slice) sliceBody {
+		body.Breakdowns[middleware.SnakeCase(d.Describe().Column)] = sliceutil.Map(all, func(slice stats.Slice) sliceBody {
 			return sliceBody{slice.Name, slice.Clicks, s.earnings(slice.Tally, slice.Clicks)}
 		})
 	}

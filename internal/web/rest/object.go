@@ -10,6 +10,7 @@ import (
 
 	"hopline/internal/link"
 	"hopline/internal/platform/fault"
+	"hopline/internal/platform/ptr"
 )
 
 // maxFields is more than any object here has. It bounds the work that a body of nonsense makes.
@@ -165,9 +166,4 @@ func nestedList[T any](o *object, name string, read func(*object) T) link.Option
 func itemPath(array string, i int) string { return fmt.Sprintf("%s[%d]", array, i) }
 
 // orZero reads a field for which absent, null and the zero value mean the same.
-func orZero[T any](read link.Optional[T]) (value T) {
-	if read.Value != nil {
-		value = *read.Value
-	}
-	return value
-}
+func orZero[T any](read link.Optional[T]) T { return ptr.OrZero(read.Value) }

@@ -85,7 +85,7 @@ func explain(r *request, err error) *problem {
 // rules[0].operating_systems.
 func (r *request) fieldName(field string) string {
 	segment, _, _ := strings.Cut(r.route.path[1:], "/")
-	return cmp.Or(renamed["/"+segment+" "+field], renamed[field], pathIndex.ReplaceAllString(snakeCase(field), "[$1]"))
+	return cmp.Or(renamed["/"+segment+" "+field], renamed[field], pathIndex.ReplaceAllString(middleware.SnakeCase(field), "[$1]"))
 }
 
 func (p *problem) write(w http.ResponseWriter) { write(w, p.Status, "application/problem+json", p) }

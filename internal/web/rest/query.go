@@ -92,7 +92,7 @@ func (q *query) flag(name string) *bool {
 func (q *query) clickFilter() stats.Filter {
 	var labels click.Labels
 	for d := range (click.EveryDimension &^ click.Domain.Set()).All {
-		*labels.In(d) = q.text(snakeCase(d.Describe().Column))
+		*labels.In(d) = q.text(middleware.SnakeCase(d.Describe().Column))
 	}
 	return stats.Filter(labels)
 }

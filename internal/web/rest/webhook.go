@@ -58,7 +58,7 @@ func (a *api) withSecret(e *webhook.Endpoint, secret string, err error) (reply, 
 
 // chargeEdit ends the reading of the query, and counts a change to a webhook as one of the caller's edits, as GraphQL does.
 func (a *api) chargeEdit(r *request) error {
-	if err := r.query.finish(); err != nil || !r.caller.Has(auth.Manage) || r.caller.Has(auth.Admin) {
+	if err := r.query.finish(); err != nil || !r.caller.Has(auth.Manage) {
 		return err
 	}
 	return a.Links.ChargeEdit(r.Context(), r.caller)

@@ -40,12 +40,7 @@ func (a *api) workspaceStats(r *request) (reply, error) {
 		return reply{}, err
 	}
 	read := func(q stats.Query) (*statsBody, error) {
-		var report *stats.Report
-		if tag == "" {
-			report, err = a.Analytics.Workspace(r.Context(), r.caller, q)
-		} else {
-			report, err = a.Analytics.Tag(r.Context(), r.caller, tag, q)
-		}
+		report, err := a.Analytics.TagOrWorkspace(r.Context(), r.caller, tag, q)
 		if err != nil {
 			return nil, err
 		}

@@ -63,7 +63,7 @@ func (a *api) setRedirects(r *request) (any, error) {
 	}
 	d, err := a.findDomain(r, auth.Manage, name)
 	// It counts as an edit, as in GraphQL. Only an admin can change the default domain.
-	if err == nil && d.ID != domain.DefaultID && !r.caller.Has(auth.Admin) {
+	if err == nil && d.ID != domain.DefaultID {
 		err = a.Links.ChargeEdit(r.ctx, r.caller)
 	}
 	if err == nil {

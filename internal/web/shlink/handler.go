@@ -109,16 +109,10 @@ func (a *api) serve(w http.ResponseWriter, r *http.Request, route *route, name, 
 	case answer == nil:
 		w.WriteHeader(http.StatusNoContent)
 	case isText:
-		write(w, http.StatusOK, "text/plain; charset=utf-8", []byte(plain))
+		middleware.Write(w, http.StatusOK, "text/plain; charset=utf-8", []byte(plain))
 	default:
-		write(w, http.StatusOK, "application/json", middleware.JSON(answer))
+		middleware.Write(w, http.StatusOK, "application/json", middleware.JSON(answer))
 	}
-}
-
-func write(w http.ResponseWriter, status int, mediaType string, body []byte) {
-	middleware.SetContentType(w.Header(), mediaType)
-	w.WriteHeader(status)
-	_, _ = w.Write(body) // It fails only if the caller has gone.
 }
 
 type object = map[string]any

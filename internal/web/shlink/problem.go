@@ -39,7 +39,7 @@ func (p *problem) with(name, value string) *problem {
 }
 
 func (p *problem) write(w http.ResponseWriter) {
-	write(w, p.status, "application/problem+json", middleware.JSON(p.fields))
+	middleware.Write(w, p.status, "application/problem+json", middleware.JSON(p.fields))
 }
 
 // elements has Shlink's name for each field of the core that it names otherwise.

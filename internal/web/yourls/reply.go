@@ -74,20 +74,15 @@ func failure(status int, cause *fault.Error) reply {
 
 // write answers in the format that the parameters ask for.
 func (r reply) write(w http.ResponseWriter, parameters url.Values) {
-	var body bytes.Buffer
+	w.Header().Set("Referrer-Policy", "no-referrer")
 	switch parameters.Get("format") {
 	case "json", "jsonp":
-		middleware.SetContentType(w.Header(), "application/json")
-		body.Write(middleware.JSON(r.fields))
+		middleware.Write(w, r.status, "application/json", middleware.JSON(r.fields))
 	case "", "xml":
-		middleware.SetContentType(w.Header(), "application/xml; charset=utf-8")
-		body.WriteString(xml.Header)
-		_ = xml.NewEncoder(&body).EncodeElement(r.fields, xml.StartElement{Name: xml.Name{Local: "root"}}) // Texts and numbers cannot fail.
+		body := bytes.NewBufferString(xml.Header)
+		_ = xml.NewEncoder(body).EncodeElement(r.fields, xml.StartElement{Name: xml.Name{Local: "root"}}) // Texts and numbers cannot fail.
+		middleware.Write(w, r.status, "application/xml; charset=utf-8", body.Bytes())
 	default:
-		middleware.SetContentType(w.Header(), "text/plain; charset=utf-8")
-		body.WriteString(r.simple)
+		middleware.Write(w, r.status, "text/plain; charset=utf-8", []byte(r.simple))
 	}
-	w.Header().Set("Referrer-Policy", "no-referrer")
-	w.WriteHeader(r.status)
-	_, _ = body.WriteTo(w) // It fails only if the caller has gone.
 }

@@ -125,8 +125,8 @@ func (p *Layout) mapClickColumns(m *mapper) error {
 	return errors.Join(m.problems...)
 }
 
-// HasAddresses reports whether the file is one of clicks with their visitors' IP addresses.
-func (p *Layout) HasAddresses() bool { return p.Kind == Clicks && p.column(fieldAddress) >= 0 }
+// hasAddresses reports whether the file is one of clicks with their visitors' IP addresses.
+func (p *Layout) hasAddresses() bool { return p.Kind == Clicks && p.column(fieldAddress) >= 0 }
 
 // followsFromOthers reports whether a column of clicks says nothing that the imported ones do not.
 func followsFromOthers(column string) bool {

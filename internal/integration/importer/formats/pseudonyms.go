@@ -54,10 +54,10 @@ func Recognise(ctx context.Context, head []byte, encoding sheet.Encoding) (Start
 		head, encoding = bytes.ToValidUTF8(head, []byte("?")), ""
 	}
 	layout, _ := survey(ctx, bytes.NewReader(head), Options{Encoding: encoding}, true) // The preview reports what is wrong.
-	if layout.HasAddresses() && utf16 {
+	if layout.hasAddresses() && utf16 {
 		return Start{}, errAddresses
 	}
-	start := Start{layout.Kind, layout.HasAddresses(), sheet.IsDatabaseDump(head)}
+	start := Start{layout.Kind, layout.hasAddresses(), sheet.IsDatabaseDump(head)}
 	if start.dump && start.Kind == Clicks {
 		start.Kind = "" // A whole database of YOURLS has its log before its links.
 	}
@@ -69,7 +69,7 @@ func (s Start) CheckRest(whole Layout) error {
 	switch {
 	case whole.addressSheet != "":
 		return invalid("file", "The sheet %.100q has IP addresses, which Hopline must not keep. Delete that sheet, or save the links as CSV.", whole.addressSheet)
-	case whole.HasAddresses() && !s.Addresses:
+	case whole.hasAddresses() && !s.Addresses:
 		return errAddresses
 	}
 	return nil
