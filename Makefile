@@ -33,11 +33,14 @@ dashboard:
 	$(DASHBOARD)
 
 # Runs every Go test on real MongoDB and Redis, and installs them first if they are missing.
-# The longest package comes first, and the others run while it waits. With -o, only the tests whose
-# code has changed are linked again. GORACE spares each process a second at its exit, and make lint includes vet.
+# All are built before any runs, so that no test competes with the compiler. With -o, only the tests whose
+# code has changed are linked again. The longest package comes first, and the others run while it waits.
+# GORACE spares each process a second at its exit, and make lint includes vet.
+TEST := go test -race -vet=off -ldflags='-s -w' -o bin/tests/
 test:
+	$(TEST) -c ./...
 	GORACE=atexit_sleep_ms=0 GOGC=300 go run ./internal/dev/testenv/withmongo \
-		go test -race -vet=off -ldflags='-s -w' -o bin/tests/ -p 3 -parallel 3 -timeout 20m ./server ./...
+		$(TEST) -p 3 -parallel 3 -timeout 20m ./server ./...
 
 # Runs the dashboard's tests in a browser, against bin/hopline. It needs chromium on PATH.
 test-dashboard: build

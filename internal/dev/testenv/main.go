@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
+
+	"hopline/internal/platform/mongodb"
 )
 
 // unstoppable lists the goroutines that libraries start and offer no way to stop.
@@ -28,6 +30,9 @@ func Main(m *testing.M) {
 	// The servers that tests start must not send traces to the developer's own collector.
 	os.Unsetenv("OTEL_EXPORTER_OTLP_ENDPOINT")
 	os.Unsetenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+	// Tests assert no speed, and under the race detector on a busy machine a bulk write can outlast
+	// the usual deadline. The drill checks that deadline, on the built program.
+	mongodb.Timeout = 20 * time.Second
 	code := m.Run()
 	err := closeShared()
 	if code == 0 {

@@ -50,9 +50,7 @@ func TestLargeLinks(t *testing.T) {
 		require.NoError(t, f.Delete(f.Ctx, f.Caller, id, nil))
 	})
 
-	// It runs before the others, because beside their large writes a full page can meet its deadline.
-	t.Run("are exported, blocked, deleted and erased a page at a time", func(t *testing.T) {
-		f := s.Server(t)
+	s.Run("are exported, blocked, deleted and erased a page at a time", func(t *testing.T, f *linktest.Fixture) {
 		ids := createLarge(f, overPage)
 		var exported []link.ID
 		require.NoError(t, f.Each(f.Ctx, f.Caller, search.Filter{}, func(links []*link.Link) error {

@@ -25,11 +25,12 @@ const (
 	// the server can miss the notification (Topology.Subscribe reads before it subscribes), and is then
 	// woken only by the next heartbeat.
 	heartbeat = serverWait / 2
-
-	// Timeout is the deadline of a call that someone waits for, so that they have an answer within
-	// 5 seconds. A frozen server accepts connections, and nothing else ends a call to one.
-	Timeout = 4500 * time.Millisecond
 )
+
+// Timeout is the deadline of a call that someone waits for, so that they have an answer within
+// 5 seconds. A frozen server accepts connections, and nothing else ends a call to one.
+// Only testenv.Main changes it.
+var Timeout = 4500 * time.Millisecond
 
 // Connect returns the database that the URL names, or "hopline". The caller disconnects its client.
 // The URL's read preference and write concern are overruled: a lagging member would give false
