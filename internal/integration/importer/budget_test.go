@@ -19,21 +19,21 @@ import (
 	"hopline/internal/platform/fault"
 )
 
-// countedDisk has room for so many more writes.
+// countedDisk has room for so many more writes. The scheduler asks it while a run writes.
 type countedDisk struct {
 	Disk
-	left int
+	left atomic.Int64
 }
 
 func (d *countedDisk) Room(bool) error {
-	if d.left <= 0 {
+	if d.left.Load() <= 0 {
 		return disk.ErrLow
 	}
 	return nil
 }
 
 func (d *countedDisk) Take(int) error {
-	defer func() { d.left-- }()
+	defer d.left.Add(-1)
 	return d.Room(true)
 }
 
@@ -134,7 +134,8 @@ func TestAnImportStoredWithoutAnAccountRuns(t *testing.T) {
 func TestALowDiskRefusesUploadsAndHoldsRuns(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	room := &countedDisk{Disk: s.opts.Disk, left: 1}
+	room := &countedDisk{Disk: s.opts.Disk}
+	room.left.Store(1)
 	s.opts.Disk = room
 	_, err := s.Upload(t.Context(), s.caller, "", "", strings.NewReader(numbered("large", 50_000)))
 	require.ErrorIs(t, err, disk.ErrLow)
@@ -142,10 +143,10 @@ func TestALowDiskRefusesUploadsAndHoldsRuns(t *testing.T) {
 	_, err = s.Upload(t.Context(), s.caller, "", "", io.MultiReader())
 	require.ErrorIs(t, err, disk.ErrLow, "before anything is read")
 
-	room.left = 3
+	room.left.Store(3)
 	id := s.start(s.upload(numbered("held", 10)).ID, Settings{})
 	s.onRecheck(func() error {
-		room.left--
+		room.left.Add(-1)
 		return nil
 	})
 	for range maxStalls + 1 {
@@ -153,12 +154,12 @@ func TestALowDiskRefusesUploadsAndHoldsRuns(t *testing.T) {
 		assert.Equal(t, Running, held.Status)
 		assert.Equal(t, Counts{Created: 4}, held.Counts)
 		s.clock.Advance(diskWait)
-		room.left = 1
+		room.left.Store(1)
 	}
-	room.left = 100
+	room.left.Store(100)
 	assert.Equal(t, Counts{Created: 10}, s.finish(id).Counts)
 
-	room.left = 0
+	room.left.Store(0)
 	_, err = s.Start(t.Context(), s.caller, id, Settings{})
 	refused(t, err, fault.Unavailable, "")
 	assert.NoError(t, s.Delete(t.Context(), s.caller, id))
