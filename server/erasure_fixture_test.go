@@ -111,7 +111,7 @@ func (s *erasureSite) awaitErased(collection, id string) {
 	}{
 		{"links", bson.M{"workspace": id, "url": bson.M{"$exists": true}}}, {"links", bson.M{"workspace": id}}, {collection, bson.M{"_id": id}},
 	} {
-		testenv.Eventually(s.t, id+" is erased from "+stage.collection, func() bool {
+		testenv.EventuallyWithin(s.t, 2*time.Minute, id+" is erased from "+stage.collection, func() bool {
 			s.hurry("erasure", "click-erasure")
 			return s.count(stage.collection, stage.left) == 0
 		})

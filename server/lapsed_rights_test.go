@@ -88,7 +88,7 @@ func (c *client) upload(file string) (id string) {
 // awaitImport returns the status in which the workspace's latest import ends.
 func (c *client) awaitImport() (status string) {
 	c.t.Helper()
-	testenv.Eventually(c.t, "the import ends", func() bool {
+	testenv.EventuallyWithin(c.t, 2*time.Minute, "the import ends", func() bool {
 		status = c.imports()[0].Status
 		return status != "QUEUED" && status != "RUNNING"
 	})

@@ -30,9 +30,9 @@ func Main(m *testing.M) {
 	// The servers that tests start must not send traces to the developer's own collector.
 	os.Unsetenv("OTEL_EXPORTER_OTLP_ENDPOINT")
 	os.Unsetenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
-	// Tests assert no speed, and under the race detector on a busy machine a bulk write can outlast
-	// the usual deadline. The drill checks that deadline, on the built program.
-	mongodb.Timeout = 20 * time.Second
+	// Tests assert no speed, and under the race detector on a busy machine a call can outlast
+	// the usual deadlines. The drill checks those, on the built program.
+	mongodb.Timeout, mongodb.VisitTimeout = 20*time.Second, 5*time.Second
 	code := m.Run()
 	err := closeShared()
 	if code == 0 {

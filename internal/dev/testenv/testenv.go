@@ -12,17 +12,23 @@ import (
 	"time"
 )
 
-// timeout bounds every wait. It is long because a busy machine must not fail a test.
+// timeout bounds a wait. It is long because a busy machine must not fail a test.
 const timeout = 30 * time.Second
 
 // Eventually waits until cond holds, and fails the test if it has not within 30 seconds.
 // It calls cond on the test's own goroutine, so cond may use require.
 func Eventually(t testing.TB, what string, cond func() bool) {
 	t.Helper()
+	EventuallyWithin(t, timeout, what, cond)
+}
+
+// EventuallyWithin is [Eventually] with another limit, for work that the race detector slows to many seconds.
+func EventuallyWithin(t testing.TB, limit time.Duration, what string, cond func() bool) {
+	t.Helper()
 	for began := time.Now(); !cond(); {
 		waited := time.Since(began)
-		if waited > timeout {
-			t.Fatalf("gave up after %s waiting for: %s", timeout, what)
+		if waited > limit {
+			t.Fatalf("gave up after %s waiting for: %s", limit, what)
 		}
 		// cond is often a query, so the interval grows to leave CPU for other tests.
 		time.Sleep(min(10*time.Millisecond+waited/2, 150*time.Millisecond))

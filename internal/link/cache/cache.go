@@ -30,9 +30,6 @@ import (
 // DefaultMemory holds about 120,000 links with destinations of 80 bytes.
 const DefaultMemory = 48 << 20
 
-// lookupTimeout is the longest that a lookup waits, leaving room to answer within a second.
-const lookupTimeout = 850 * time.Millisecond
-
 // ErrNotFound means that MongoDB was asked and no link has the code.
 var ErrNotFound = errors.New("no link has this code")
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hopline/internal/link"
+	"hopline/internal/platform/mongodb"
 	"hopline/internal/platform/telemetry/span"
 )
 
@@ -22,7 +23,7 @@ func (c *Cache) Find(ctx context.Context, candidates []link.Candidate, now time.
 	}
 	// The stores are asked in batches that belong to no one request, so a trace has only the wait.
 	_, step := span.Start(ctx, "lookup")
-	timeout, deepest := time.NewTimer(lookupTimeout), inMemory
+	timeout, deepest := time.NewTimer(mongodb.VisitTimeout), inMemory
 	defer func() {
 		timeout.Stop()
 		c.answers[deepest].Add(1)

@@ -7,6 +7,7 @@ import (
 
 	"hopline/internal/link"
 	"hopline/internal/platform/memo"
+	"hopline/internal/platform/mongodb"
 )
 
 const (
@@ -114,7 +115,7 @@ func (l *loader) readMongo(flights []*flight) {
 		return
 	}
 	flights = l.memory.withNext(flights, l.isLarge)
-	ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), mongodb.VisitTimeout)
 	defer cancel()
 	targets, err := l.source.Targets(ctx, keysOf(flights))
 	if err != nil {
@@ -146,7 +147,7 @@ func (l *loader) readMongo(flights []*flight) {
 func (l *loader) failExpired(flights []*flight) []*flight {
 	var late []*flight
 	timely := flights[:0]
-	oldest := time.Now().Add(-lookupTimeout)
+	oldest := time.Now().Add(-mongodb.VisitTimeout)
 	for _, f := range flights {
 		if f.started.Before(oldest) {
 			f.err = errTimeout

@@ -27,10 +27,13 @@ const (
 	heartbeat = serverWait / 2
 )
 
-// Timeout is the deadline of a call that someone waits for, so that they have an answer within
-// 5 seconds. A frozen server accepts connections, and nothing else ends a call to one.
-// Only testenv.Main changes it.
-var Timeout = 4500 * time.Millisecond
+// A frozen server accepts connections, and only a deadline ends a call to one. Only testenv.Main changes these.
+var (
+	// Timeout is the deadline of a call that someone waits for, so that they have an answer within 5 seconds.
+	Timeout = 4500 * time.Millisecond
+	// VisitTimeout is that of a call that a redirect waits for, so that the visitor has an answer within a second.
+	VisitTimeout = 850 * time.Millisecond
+)
 
 // Connect returns the database that the URL names, or "hopline". The caller disconnects its client.
 // The URL's read preference and write concern are overruled: a lagging member would give false

@@ -14,8 +14,6 @@ const (
 	// concurrentSpends is how many clicks of one link a server spends at once. Writes to one document
 	// conflict, so without a limit they would take every connection and then time out.
 	concurrentSpends = 8
-	// spendTimeout leaves time to answer within a second when MongoDB is down.
-	spendTimeout = 800 * time.Millisecond
 	// queueTimeout is how long a visitor waits in a queue that is making progress.
 	queueTimeout = 5 * time.Second
 )
@@ -40,7 +38,8 @@ type linkRevision struct {
 // to everyone then in the link's queue, with no further calls. So is an error, unless other
 // visitors were admitted meanwhile.
 type capQueues struct {
-	spend func(context.Context, link.ID, int64) (link.Target, bool, error)
+	spend        func(context.Context, link.ID, int64) (link.Target, bool, error)
+	spendTimeout time.Duration
 
 	mu     sync.Mutex
 	queues map[linkRevision]*capQueue
@@ -70,7 +69,7 @@ func (c *capQueues) wait(ctx context.Context, id linkRevision) spendResult {
 		return spendResult{err: ctx.Err()}
 	}
 
-	call, cancel := context.WithTimeout(ctx, spendTimeout)
+	call, cancel := context.WithTimeout(ctx, c.spendTimeout)
 	defer cancel()
 	admittedBefore := q.admitted.Load()
 	var v spendResult

@@ -36,7 +36,7 @@ func crowd(t *testing.T, visitors int, script func(n int) attempt) (verdicts map
 				return link.Target{}, false, ctx.Err()
 			}
 		}
-		stile := &capQueues{spend: spend, queues: map[linkRevision]*capQueue{}}
+		stile := &capQueues{spend: spend, spendTimeout: 850 * time.Millisecond, queues: map[linkRevision]*capQueue{}}
 		var all sync.WaitGroup
 		for range visitors {
 			all.Go(func() {

@@ -24,6 +24,7 @@ import (
 	"hopline/internal/link/routing"
 	"hopline/internal/link/shortcode"
 	"hopline/internal/platform/admission"
+	"hopline/internal/platform/mongodb"
 )
 
 // Handler serves /{code}, the pages around it, and all of a branded domain.
@@ -54,7 +55,7 @@ func New(opts Options) *Handler {
 	return &Handler{
 		opts:        opts,
 		base:        base,
-		capQueues:   capQueues{spend: opts.Spend, queues: map[linkRevision]*capQueue{}},
+		capQueues:   capQueues{spend: opts.Spend, spendTimeout: mongodb.VisitTimeout, queues: map[linkRevision]*capQueue{}},
 		guessers:    newGuessLimiter(opts.NotFoundRate, opts.Metrics),
 		bundles:     admission.SharedQueue(16, 2, "The server is at its limit of pages sent at a time. Try again in a second."),
 		blockPages:  blockPages{contact: opts.Contact},
